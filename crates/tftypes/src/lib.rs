@@ -1,0 +1,55 @@
+#![doc = include_str!("../README.md")]
+
+mod collections;
+mod convert;
+mod diff;
+mod display;
+mod dynamic;
+mod equality;
+mod error;
+pub mod flatmap;
+pub mod json;
+mod literal;
+pub mod msgpack;
+mod native;
+mod nfc;
+mod number;
+mod object;
+mod path;
+mod pattern;
+mod serde_bridge;
+mod set;
+mod set_order;
+mod text;
+mod types;
+mod unknown;
+mod value;
+mod walk;
+
+pub use bytes::Bytes;
+
+pub use collections::{List, Map};
+pub use diff::Change;
+pub use dynamic::Dynamic;
+pub use error::Error;
+pub use native::{FromValue, ToValue};
+pub use number::Number;
+pub use object::Object;
+pub use path::{Path, Step};
+pub use pattern::Pattern;
+pub use serde_bridge::{deserialize, serialize};
+pub use set::Set;
+pub use text::Text;
+pub use types::{AttributeType, ObjectType, Type};
+pub use unknown::{Refinements, Unknown};
+pub use value::Value;
+
+/// How many levels of collections, objects and dynamic wrappers a decoder follows.
+///
+/// The deepest value of the AWS provider has about 30.
+pub const MAX_DEPTH: usize = 128;
+
+/// The most bytes in a number's text, both as given and as written out with no exponent.
+///
+/// This also bounds exponents to about ±4,000. One third takes 157 bytes in Terraform.
+pub const MAX_NUMBER_LEN: usize = 4096;

@@ -1,0 +1,105 @@
+//! Visiting and rewriting the values inside a value.
+
+use crate::{Error, List, Object, Path, Step, Value};
+
+impl Value {
+    /// The elements or fields, each with the step that leads to it.
+    pub fn children(&self) -> impl Iterator<Item = (Step, &Value)> {
+        (0..).map_while(|index| self.child(index))
+    }
+
+    fn child(&self, index: usize) -> Option<(Step, &Value)> {
+        Some(match self.concrete() {
+            Self::List(elements) | Self::Tuple(elements) => {
+                (Step::Index(index), elements.get(index)?)
+            }
+            Self::Set(elements) => (Step::Member(index), elements.get(index)?),
+            Self::Map(map) => {
+                let (key, element) = (**map).get(index)?;
+                (Step::Key(key.clone()), element)
+            }
+            Self::Object(object) => {
+                let name = object.ty().attributes().get(index)?.name.clone();
+                (Step::Attribute(name), &object.fields()[index])
+            }
+            _ => return None,
+        })
+    }
+
+    /// Visits this value and then, wherever `visit` returns true, its children.
+    pub fn walk<'v>(&'v self, mut visit: impl FnMut(&Path, &'v Value) -> bool) {
+        fn walk<'v>(
+            value: &'v Value,
+            path: &mut Path,
+            visit: &mut dyn FnMut(&Path, &'v Value) -> bool,
+        ) {
+            if visit(path, value) {
+                for (step, child) in value.children() {
+                    path.entering(step, |path| walk(child, path, visit));
+                }
+            }
+        }
+        walk(self, &mut Path::root(), &mut visit);
+    }
+
+    /// Rebuilds the value from the leaves up, passing each part through `change`.
+    ///
+    /// Set elements that become equal merge, and dynamic wrappers restate their type.
+    ///
+    /// ```
+    /// use tftypes::{Value, value};
+    ///
+    /// let planned = value!({ id: unknown, ports: [80, unknown] });
+    /// let stored = planned.transform(|_, v| Ok(if v.is_unknown() { Value::Null } else { v }))?;
+    /// assert_eq!(stored, value!({ id: null, ports: [80, null] }));
+    /// # Ok::<(), tftypes::Error>(())
+    /// ```
+    pub fn transform(
+        &self,
+        mut change: impl FnMut(&Path, Value) -> Result<Value, Error>,
+    ) -> Result<Value, Error> {
+        type Change<'a> = dyn FnMut(&Path, Value) -> Result<Value, Error> + 'a;
+        fn transform(value: &Value, path: &mut Path, change: &mut Change) -> Result<Value, Error> {
+            let rebuilt = value.concrete().map_children(|_, step, child| {
+                path.entering(step.clone(), |path| transform(child, path, change))
+            })?;
+            match (value, change(path, rebuilt)?) {
+                (Value::Dynamic(dynamic), changed) => Value::dynamic(dynamic.ty(), changed),
+                (_, changed) => Ok(changed),
+            }
+        }
+        transform(self, &mut Path::root(), &mut change)
+    }
+
+    /// The same kind of value with each child replaced. Errors gain the child's step.
+    pub(crate) fn map_children(
+        &self,
+        mut change: impl FnMut(usize, &Step, &Value) -> Result<Value, Error>,
+    ) -> Result<Value, Error> {
+        let mut child = |index| {
+            let (step, child) = self.child(index).expect("the index is within the length");
+            change(index, &step, child).map_err(|error| error.within(step))
+        };
+        let mut all = |len| (0..len).map(&mut child).collect::<Result<Vec<_>, _>>();
+        Ok(match self {
+            Self::List(elements) => Self::List(List::from(all(elements.len())?)),
+            Self::Tuple(elements) => Self::Tuple(List::from(all(elements.len())?)),
+            Self::Set(elements) => Self::Set(all(elements.len())?.into()),
+            Self::Map(map) => {
+                Self::Map(map.iter().map(|(key, _)| key.clone()).zip(all(map.len())?).collect())
+            }
+            Self::Object(object) => Self::Object(Object::try_from_fn(object.ty(), child)?),
+            other => other.clone(),
+        })
+    }
+}
+
+impl Step {
+    /// The attribute's name or the map's key.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Attribute(name) | Self::Key(name) => Some(name),
+            Self::Index(_) | Self::Member(_) => None,
+        }
+    }
+}
