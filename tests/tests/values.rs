@@ -66,7 +66,7 @@ fn numbers_are_totally_ordered() {
         let mut numbers = [a, b, draw.number()];
         numbers.sort();
         let [low, middle, high] = &numbers;
-        assert!(low <= middle && middle <= high && low <= high && high >= low);
+        assert!(low <= middle && middle <= high && low <= high);
         assert!(low == high || low.to_f64() <= high.to_f64());
     });
 }

@@ -21,6 +21,7 @@ mod serde_bridge;
 mod set;
 mod set_order;
 mod text;
+mod textual;
 mod types;
 mod unknown;
 mod value;

@@ -313,3 +313,17 @@ impl<T: ToValue, S> ToValue for HashMap<String, T, S> {
         write_entries(self.iter())
     }
 }
+
+/// Reads any value, and keeps nothing of it.
+impl FromValue for () {
+    fn from_value(_: &Value) -> Result<Self, Error> {
+        Ok(())
+    }
+}
+
+/// An object with no attributes.
+impl ToValue for () {
+    fn to_value(&self) -> Result<Value, Error> {
+        Ok(crate::value!({}))
+    }
+}

@@ -186,3 +186,22 @@ fn display_reads_like_hcl_and_keeps_text_as_text() {
         "{\n  \"a b\" = \"$${x}\\n\\u001b\"\n  list = [\n    1,\n    [],\n  ]\n}"
     );
 }
+
+#[test]
+fn durations_are_spelt_as_in_go() {
+    let read = |text: &str| {
+        value!(text).to::<std::time::Duration>().map(|duration| value!(duration).to_string())
+    };
+    for (given, written) in [
+        ("0", "0s"),
+        ("90s", "1m30s"),
+        ("1.5h30m", "2h"),
+        (".5s", "500ms"),
+        ("1\u{b5}s2ns", "1us2ns"),
+    ] {
+        assert_eq!(read(given).unwrap(), format!("{written:?}"));
+    }
+    for bad in ["", "5", "m", "-1s", "1d", "1 s", "1.2.3s", ".s", "99999999999999999999999h"] {
+        assert!(read(bad).is_err(), "{bad}");
+    }
+}

@@ -1,0 +1,97 @@
+//! An enum: a string with fixed choices.
+
+use heck::{ToKebabCase, ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{DataEnum, DeriveInput, Fields};
+
+use crate::options::{CRATE, Errors, Options, RENAME, Takes};
+
+type Spell = fn(&str) -> String;
+
+/// The first is the default.
+const CASES: &[(&str, Spell)] = &[
+    ("snake_case", str::to_snake_case),
+    ("SCREAMING_SNAKE_CASE", str::to_shouty_snake_case),
+    ("kebab-case", str::to_kebab_case),
+    ("camelCase", str::to_lower_camel_case),
+    ("PascalCase", str::to_owned),
+    ("lowercase", str::to_lowercase),
+    ("UPPERCASE", str::to_uppercase),
+];
+
+pub(crate) fn derive(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> TokenStream {
+    let options =
+        Options::read(&input.attrs, &[("rename_all", Takes::One("\"UPPERCASE\"")), CRATE], errors);
+    let (name, support, spell) = (&input.ident, options.support(), case(&options, errors));
+    let (mut variants, mut choices, mut other) = (Vec::new(), Vec::new(), None);
+    for variant in &data.variants {
+        let options = Options::read(&variant.attrs, &[RENAME, ("other", Takes::Nothing)], errors);
+        match (&variant.fields, options.get("other")) {
+            (Fields::Unit, None) => {
+                let renamed = options.string("rename", errors).map(|choice| choice.value());
+                let choice = renamed.unwrap_or_else(|| spell(&variant.ident.unraw().to_string()));
+                if choices.contains(&choice) {
+                    errors.add(&variant.ident, format_args!("another variant is also spelt {choice:?}"));
+                }
+                variants.push(&variant.ident);
+                choices.push(choice);
+            }
+            (Fields::Unnamed(fields), Some(_)) if fields.unnamed.len() == 1 && other.is_none() => other = Some(&variant.ident),
+            (_, Some(setting)) => errors.add(&setting.name, "`other` goes on one variant, such as `Other(String)`"),
+            (fields, None) => errors.add(fields, "a choice holds no data; for strings outside the choices, add `#[tf(other)] Other(String)`"),
+        }
+    }
+    let indexes = 0..variants.len();
+    let (read_other, write_other) = match other {
+        Some(other) => (quote!(value.to().map(Self::#other)), quote!(Self::#other(text) => text,)),
+        None => {
+            (quote!(::core::result::Result::Err(#support::not_among(value, CHOICES))), quote!())
+        }
+    };
+    quote! {
+        const CHOICES: &[&str] = &[#(#choices),*];
+
+        impl #name {
+            /// The string by which Terraform knows this choice.
+            #[allow(dead_code)]
+            pub fn as_str(&self) -> &str {
+                #[allow(unreachable_patterns)]
+                match self { #(Self::#variants => #choices,)* #write_other _ => "" }
+            }
+        }
+
+        impl #support::FieldType for #name {
+            type Plain = Self;
+            const INFO: #support::TypeInfo = #support::TypeInfo::STRING.checked_as::<Self>().with_choices(CHOICES);
+        }
+
+        impl #support::FromValue for #name {
+            fn from_value(value: &#support::Value) -> ::core::result::Result<Self, #support::Error> {
+                match CHOICES.iter().position(|choice| value.as_str() == ::core::option::Option::Some(choice)) {
+                    #(::core::option::Option::Some(#indexes) => ::core::result::Result::Ok(Self::#variants),)*
+                    _ => #read_other,
+                }
+            }
+        }
+
+        impl #support::ToValue for #name {
+            fn to_value(&self) -> ::core::result::Result<#support::Value, #support::Error> {
+                ::core::result::Result::Ok(self.as_str().into())
+            }
+        }
+    }
+}
+
+fn case(options: &Options, errors: &mut Errors) -> Spell {
+    let Some(name) = options.string("rename_all", errors) else { return CASES[0].1 };
+    CASES.iter().find(|(case, _)| *case == name.value()).map_or_else(
+        || {
+            let cases: Vec<_> = CASES.iter().map(|(case, _)| *case).collect();
+            errors.add(&name, format_args!("the cases are {}", cases.join(", ")));
+            CASES[0].1
+        },
+        |(_, spell)| *spell,
+    )
+}

@@ -1,0 +1,274 @@
+//! One field of a model: its row in the table, and the checks on its options.
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprLit, Ident, Lit};
+
+use crate::options::{
+    DEPRECATED, Errors, MODIFY, Options, RENAME, Takes, VALIDATE, description, mentions, optional,
+};
+
+const OPTIONS: &[(&str, Takes)] = &[
+    ("optional", Takes::Nothing),
+    ("required", Takes::Nothing),
+    ("default", Takes::MaybeOne),
+    ("sensitive", Takes::Nothing),
+    ("stable", Takes::Nothing),
+    ("stable_unless_null", Takes::Nothing),
+    ("replace", Takes::Nothing),
+    ("replace_if_configured", Takes::Nothing),
+    ("replace_if", Takes::One("|change| …")),
+    ("block", Takes::Nothing),
+    ("min", Takes::One("1")),
+    ("max", Takes::One("1")),
+    ("object", Takes::Nothing),
+    ("key", Takes::Many("name")),
+    ("flatten", Takes::Nothing),
+    VALIDATE,
+    MODIFY,
+    RENAME,
+    DEPRECATED,
+];
+
+/// At most one option of each group makes sense.
+const EXCLUSIVE: &[&[&str]] = &[
+    &["optional", "required", "default"],
+    &["stable", "stable_unless_null", "default"],
+    &["replace", "replace_if_configured", "replace_if"],
+    &["block", "object"],
+    &["block", "required"],
+    &["block", "default"],
+    &["block", "sensitive"],
+    &["object", "key"],
+];
+
+pub(crate) struct Field<'a> {
+    pub(crate) ident: &'a Ident,
+    pub(crate) visibility: &'a syn::Visibility,
+    /// With `Self` spelt out, since tables stand outside any `impl`.
+    pub(crate) ty: TokenStream,
+    /// The name in Terraform, unless the field is flattened.
+    pub(crate) name: Option<String>,
+    pub(crate) name_span: Span,
+    description: String,
+    options: Options,
+}
+
+fn without_self(tokens: TokenStream, model: &Ident) -> TokenStream {
+    let replace = |token| match token {
+        TokenTree::Ident(ident) if ident == "Self" => {
+            Ident::new(&model.to_string(), ident.span()).into()
+        }
+        TokenTree::Group(group) => {
+            let mut replaced =
+                proc_macro2::Group::new(group.delimiter(), without_self(group.stream(), model));
+            replaced.set_span(group.span());
+            replaced.into()
+        }
+        other => other,
+    };
+    tokens.into_iter().map::<TokenTree, _>(replace).collect()
+}
+
+pub(crate) fn is_valid_name(name: &str) -> bool {
+    let is_letter = |c: char| c.is_ascii_lowercase() || c == '_';
+    name.starts_with(is_letter) && name.chars().all(|c| is_letter(c) || c.is_ascii_digit())
+}
+
+impl<'a> Field<'a> {
+    pub(crate) fn read(field: &'a syn::Field, model: &Ident, errors: &mut Errors) -> Option<Self> {
+        let ident = field.ident.as_ref()?;
+        let options = Options::read(&field.attrs, OPTIONS, errors);
+        let rename = options.string("rename", errors);
+        let name = rename.as_ref().map_or_else(|| ident.unraw().to_string(), syn::LitStr::value);
+        let name_token = rename.map_or(ident.to_token_stream(), ToTokens::into_token_stream);
+        if !is_valid_name(&name) {
+            errors.add(&name_token, "a name may hold only lowercase letters, digits and `_`, and cannot start with a digit");
+        }
+        check_combinations(&options, errors);
+        Some(Self {
+            ident,
+            visibility: &field.vis,
+            ty: without_self(field.ty.to_token_stream(), model),
+            name: Some(name).filter(|_| !options.has("flatten")),
+            name_span: name_token.span(),
+            description: description(&field.attrs),
+            options,
+        })
+    }
+
+    pub(crate) fn row(
+        &self,
+        model: &Ident,
+        support: &TokenStream,
+        errors: &mut Errors,
+    ) -> TokenStream {
+        let Self { ty, description, options, .. } = self;
+        let name = self.name.as_deref().unwrap_or_default();
+        let is_flag = |name: &Ident| {
+            OPTIONS.iter().any(|(option, takes)| name == option && *takes == Takes::Nothing)
+        };
+        let flags = options.all().iter().map(|setting| &setting.name).filter(|name| is_flag(name));
+        let flags = flags.map(|name| Ident::new(&name.to_string().to_uppercase(), name.span()));
+        let [min, max] = ["min", "max"].map(|name| options.count(name, errors).unwrap_or(0));
+        if let Some(setting) = options.get("max").filter(|_| max > 0 && min > max) {
+            errors.add(&setting.value, "`max` is below `min`");
+        }
+        let steps = self.setup(support, errors);
+        let setup = optional(
+            (!steps.is_empty()).then(|| without_self(quote!(|field| { #(#steps)* }), model)),
+        );
+        let info = quote_spanned!(ty.span()=> &<#ty as #support::FieldType>::INFO);
+        quote!(#support::FieldSpec {
+            name: #name, description: #description, info: #info, flags: 0 #(| #support::#flags)*,
+            min: #min, max: #max, setup: #setup,
+        })
+    }
+
+    /// The statements that finish the field when its schema is built.
+    fn setup(&self, support: &TokenStream, errors: &mut Errors) -> Vec<TokenStream> {
+        let Self { ty, options, .. } = self;
+        let mut steps = Vec::new();
+        if let Some(default) = options.get("default") {
+            let value = match &default.value {
+                None => quote_spanned!(default.name.span()=> ::core::default::Default::default()),
+                Some(text @ Expr::Lit(ExprLit { lit: Lit::Str(_), .. })) => {
+                    quote_spanned!(text.span()=> ::core::convert::From::from(#text))
+                }
+                Some(value) => quote!(#value),
+            };
+            steps.push(quote!(#support::set_default::<#ty>(field, #value);));
+        }
+        let validators = options.validators(support);
+        let modifiers = options.values("modify");
+        let conditions = options.values("replace_if");
+        let messages = options.deprecation(errors).into_iter();
+        steps.extend(
+            validators.iter().map(|validator| quote!(field.behavior.validators.push(#validator);)),
+        );
+        steps.extend(modifiers.map(|modifier| quote!(field.behavior.modifiers.push(#modifier);)));
+        steps.extend(
+            conditions.map(
+                |condition| quote!(field.behavior.replace = #support::Replace::If(#condition);),
+            ),
+        );
+        steps.extend(messages.map(|message| quote!(field.docs.deprecation = ::core::option::Option::Some(#message.into());)));
+        for key in options.values("key") {
+            match key {
+                Expr::Path(path) if path.path.get_ident().is_some() => {
+                    let pick = quote_spanned!(key.span()=> |element| element.#key);
+                    steps.push(quote!(#support::add_key::<<#ty as #support::FieldType>::Plain, _>(field, #pick);));
+                }
+                _ => errors.add(
+                    key,
+                    "`key` takes the name of one of the element's fields; repeat it for several",
+                ),
+            }
+        }
+        steps
+    }
+
+    /// What only the compiler can tell, since types may hide behind aliases.
+    pub(crate) fn assertions(&self, support: &TokenStream) -> TokenStream {
+        let ty = &self.ty;
+        let mut assertions = TokenStream::new();
+        let info = |span| quote_spanned!(span=> <#ty as #support::FieldType>::INFO);
+        if mentions(ty.clone(), "Computed") || mentions(ty.clone(), "WriteOnly") {
+            let info = info(ty.span());
+            assertions.extend(quote_spanned! {ty.span()=>
+                const _: () = if let ::core::option::Option::Some(mistake) = #info.mistake { panic!("{}", mistake) };
+            });
+        }
+        for setting in self.options.all() {
+            let (span, name) = (setting.name.span(), setting.name.to_string());
+            let mut require = |holds: TokenStream, message: &str| {
+                let (info, message) = (info(span), format!("`{name}` {message}"));
+                let holds: TokenStream = holds
+                    .into_iter()
+                    .map(|mut token| {
+                        token.set_span(span);
+                        token
+                    })
+                    .collect();
+                assertions.extend(quote_spanned!(span=> const _: () = { let info = #info; assert!(#holds, #message) };));
+            };
+            match name.as_str() {
+                "optional" if self.options.has("block") => require(
+                    quote!(!info.nullable && !info.is_collection()),
+                    "makes a single block a group, which is never null; other blocks are optional already",
+                ),
+                "optional" => require(
+                    quote!(
+                        info.computed || info.is_collection() && !info.nullable && !info.write_only
+                    ),
+                    "is for `Computed<T>` and for collections; make other fields an `Option`",
+                ),
+                "required" => require(
+                    quote!(info.nullable && !info.computed),
+                    "is for an `Option` that users must set, but that state may lack",
+                ),
+                "default" => require(
+                    quote!(!info.nullable && !info.write_only),
+                    "is for a plain type: with a default, the value is never null, unknown or write-only",
+                ),
+                "stable" | "stable_unless_null" => {
+                    require(quote!(info.computed), "is for `Computed<T>`")
+                }
+                "replace" | "replace_if" | "replace_if_configured" => require(
+                    quote!(!info.write_only),
+                    "cannot see a write-only value change; put it on a version attribute beside this one",
+                ),
+                "block" => {
+                    require(
+                        quote!(info.nesting().is_some()),
+                        "is for a model, or an `Option`, list, set or map of one",
+                    );
+                    require(
+                        quote!(!info.computed && !info.sensitive && !info.write_only),
+                        "cannot be computed, sensitive or write-only; its fields can",
+                    );
+                }
+                "min" | "max" => {
+                    require(quote!(info.is_list_or_set()), "is for a list or set of blocks")
+                }
+                "key" => require(
+                    quote!(info.is_list_or_set() && info.nesting().is_some()),
+                    "is for a list or set of models",
+                ),
+                "object" => require(
+                    quote!(info.nesting().is_some()),
+                    "is for a model, or an `Option`, list, set or map of one",
+                ),
+                "flatten" => require(
+                    quote!(info.nesting().is_some() && !info.is_collection() && !info.nullable),
+                    "is for a plain model",
+                ),
+                _ => {}
+            }
+        }
+        assertions
+    }
+}
+
+fn check_combinations(options: &Options, errors: &mut Errors) {
+    for (index, setting) in options.all().iter().enumerate() {
+        let name = setting.name.to_string();
+        let excludes = |other: &str| {
+            let share_a_group = EXCLUSIVE
+                .iter()
+                .any(|group| group.contains(&other) && group.contains(&name.as_str()));
+            other != name && (share_a_group || other == "flatten" || name == "flatten")
+        };
+        let mut earlier = options.all()[..index].iter().map(|earlier| earlier.name.to_string());
+        if let Some(other) = earlier.find(|other| excludes(other)) {
+            errors.add(&setting.name, format_args!("`{name}` cannot go with `{other}`"));
+        } else if (name == "min" || name == "max") && !options.has("block") {
+            errors.add(
+                &setting.name,
+                format_args!("`{name}` counts blocks; for an attribute use `validate = length(…)`"),
+            );
+        }
+    }
+}

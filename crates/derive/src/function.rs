@@ -1,0 +1,96 @@
+//! A Rust function as a provider function.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{FnArg, GenericArgument, ItemFn, Pat, PathArguments, ReturnType, Type};
+
+use crate::options::{CRATE, DEPRECATED, Errors, Options, RENAME, description, optional};
+
+/// `T`, if `ty` is `wrapper<T, …>`.
+fn inside<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
+    let Type::Path(path) = ty else { return None };
+    let last = path.path.segments.last().filter(|last| last.ident == wrapper)?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
+    if let GenericArgument::Type(inner) = arguments.args.first()? { Some(inner) } else { None }
+}
+
+pub(crate) fn expand(options: TokenStream, mut function: ItemFn) -> TokenStream {
+    let mut errors = Errors::default();
+    let options = Options::parse([Ok(options)], &[RENAME, DEPRECATED, CRATE], &mut errors);
+    let support = options.support();
+    if let Some(parameter) = function.sig.generics.params.first() {
+        errors.add(
+            parameter,
+            "a provider function cannot be generic; a `Value` parameter takes any type",
+        );
+    }
+
+    let (mut parameters, mut variadic, mut reads) = (Vec::new(), None, Vec::new());
+    let count = function.sig.inputs.len();
+    for (index, input) in function.sig.inputs.iter_mut().enumerate() {
+        let FnArg::Typed(typed) = input else {
+            errors.add(input, "a provider function has no `self`");
+            continue;
+        };
+        let Pat::Ident(pattern) = &*typed.pat else {
+            errors.add(&typed.pat, "a parameter needs a plain name, which Terraform shows");
+            continue;
+        };
+        let (name, text) = (pattern.ident.unraw().to_string(), description(&typed.attrs));
+        typed.attrs.retain(|attribute| !attribute.path().is_ident("doc"));
+        let parameter = |ty: &Type| quote!(#support::parameter::<#ty>(#name, #text));
+        match inside(&typed.ty, "Variadic") {
+            Some(_) if index + 1 < count => {
+                errors.add(&typed.ty, "only the last parameter can be variadic")
+            }
+            Some(element) => {
+                variadic = Some(parameter(element));
+                reads.push(quote!(#support::rest_of_arguments(arguments, #index)?));
+            }
+            None => {
+                parameters.push(parameter(&typed.ty));
+                reads.push(quote!(#support::argument(arguments, #index)?));
+            }
+        }
+    }
+    let ReturnType::Type(_, returned) = &function.sig.output else {
+        errors.add(&function.sig.ident, "a provider function must return a value");
+        return errors.or(quote!(#function));
+    };
+
+    let (ident, visibility) = (&function.sig.ident, &function.vis);
+    let name = options
+        .string("rename", &mut errors)
+        .map_or_else(|| ident.unraw().to_string(), |name| name.value());
+    let (text, deprecation, variadic) = (
+        description(&function.attrs),
+        optional(options.deprecation(&mut errors)),
+        optional(variadic),
+    );
+    let awaited = function.sig.asyncness.map(|_| quote!(.await));
+    let (returned, unwrapped) =
+        inside(returned, "Result").map_or((&**returned, quote!()), |value| (value, quote!(?)));
+    let signature = quote!(#support::signature::<#returned>(::std::vec![#(#parameters),*], #variadic, #text, #deprecation));
+    // A struct with braces lives among types only, so it can share the function's name.
+    errors.or(quote! {
+        #function
+
+        #[doc(hidden)]
+        #[allow(non_camel_case_types)]
+        #visibility struct #ident {}
+
+        impl #support::ProviderFunction for #ident {
+            const NAME: &'static str = #name;
+
+            fn signature() -> #support::Function {
+                #signature
+            }
+
+            #[allow(unused_variables)]
+            async fn call(arguments: &[#support::Value]) -> #support::HandlerResult<#support::Value> {
+                ::core::result::Result::Ok(#support::ToValue::to_value(&#ident(#(#reads),*) #awaited #unwrapped)?)
+            }
+        }
+    })
+}

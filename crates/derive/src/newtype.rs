@@ -1,0 +1,55 @@
+//! A struct with one unnamed field: that field's type, with checks and spellings of its own.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{DeriveInput, FieldsUnnamed};
+
+use crate::options::{CRATE, Errors, Options, Takes, VALIDATE};
+
+pub(crate) fn derive(
+    input: &DeriveInput,
+    fields: &FieldsUnnamed,
+    errors: &mut Errors,
+) -> TokenStream {
+    let known = [VALIDATE, ("canonical", Takes::One("|name| name.0.to_lowercase()")), CRATE];
+    let options = Options::read(&input.attrs, &known, errors);
+    let (name, support) = (&input.ident, options.support());
+    let Some(syn::Field { ty, attrs, .. }) =
+        fields.unnamed.first().filter(|_| fields.unnamed.len() == 1)
+    else {
+        errors.add(fields, "a model has named fields, or exactly one unnamed field");
+        return quote!();
+    };
+    for misplaced in attrs.iter().filter(|attribute| attribute.path().is_ident("tf")) {
+        errors.add(misplaced, "a newtype's options go on the struct");
+    }
+    let validators = options.validators(&support);
+    let check = (!validators.is_empty()).then(|| {
+        quote!(.with_check(|value| {
+            static VALIDATORS: ::std::sync::LazyLock<::std::vec::Vec<#support::Validator>> =
+                ::std::sync::LazyLock::new(|| ::std::vec![#(#validators),*]);
+            <#ty as #support::FieldType>::INFO.check(value)?;
+            #support::check_newtype(value, &VALIDATORS)
+        }))
+    });
+    let canonical = options.values("canonical");
+    quote! {
+        impl #support::FieldType for #name {
+            type Plain = Self;
+            const INFO: #support::TypeInfo = <#ty as #support::FieldType>::INFO #check
+                #(.with_canonical(|value| #support::canonical_newtype::<Self, _>(value, #canonical)))*;
+        }
+
+        impl #support::FromValue for #name {
+            fn from_value(value: &#support::Value) -> ::core::result::Result<Self, #support::Error> {
+                value.to().map(Self)
+            }
+        }
+
+        impl #support::ToValue for #name {
+            fn to_value(&self) -> ::core::result::Result<#support::Value, #support::Error> {
+                #support::ToValue::to_value(&self.0)
+            }
+        }
+    }
+}

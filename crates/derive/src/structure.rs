@@ -1,0 +1,126 @@
+//! A struct with named fields: an object.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::DeriveInput;
+
+use crate::field::Field;
+use crate::options::{
+    CRATE, DEPRECATED, Errors, MODIFY, Options, Takes, VALIDATE, description, mentions, optional,
+};
+
+const OPTIONS: &[(&str, Takes)] = &[
+    VALIDATE,
+    MODIFY,
+    ("depth", Takes::One("3")),
+    DEPRECATED,
+    ("plain_docs", Takes::Nothing),
+    CRATE,
+];
+
+pub(crate) fn derive(
+    input: &DeriveInput,
+    fields: &syn::Fields,
+    errors: &mut Errors,
+) -> TokenStream {
+    let DeriveInput { ident: model, vis: visibility, .. } = input;
+    let options = Options::read(&input.attrs, OPTIONS, errors);
+    let support = options.support();
+    let fields: Vec<_> =
+        fields.iter().filter_map(|field| Field::read(field, model, errors)).collect();
+    check_fields(input, &options, &fields, errors);
+
+    let rows: Vec<_> = fields.iter().map(|field| field.row(model, &support, errors)).collect();
+    let assertions = fields.iter().map(|field| field.assertions(&support));
+    let model_options = model_options(&options, errors);
+    let (name, description) = (model.to_string(), description(&input.attrs));
+
+    let idents: Vec<_> = fields.iter().map(|field| field.ident).collect();
+    let reads = fields.iter().enumerate().map(|(index, field)| match field.name {
+        Some(_) => quote!(reader.field(#index)?),
+        None => quote!(reader.flattened()?),
+    });
+    let names = fields.iter().filter_map(|field| field.name.as_ref());
+    let picker = format_ident!("{model}Fields_");
+    let picker_fields = fields
+        .iter()
+        .map(|Field { visibility, ident, ty, .. }| quote!(#visibility #ident: #support::Attr<#ty>));
+    let picker_names = fields.iter().map(|field| optional(field.name.as_ref()));
+
+    quote! {
+        #(#assertions)*
+
+        static __SPEC: #support::ModelSpec =
+            #support::ModelSpec::with_options(#name, #description, &[#(#rows),*], #model_options);
+
+        #[allow(dead_code, missing_docs, non_camel_case_types, unnameable_types)]
+        #visibility struct #picker { #(#picker_fields),* }
+
+        impl #support::Model for #model {
+            type Fields = #picker;
+            const FIELDS: #picker = #picker { #(#idents: #support::Attr::new(#picker_names)),* };
+            const __NAMES: &'static [&'static str] = &[#(#names),*];
+
+            fn __spec() -> &'static #support::ModelSpec {
+                &__SPEC
+            }
+
+            fn __write(&self, salvage: bool) -> ::core::result::Result<#support::Value, #support::Error> {
+                __SPEC.write(&[#(&self.#idents),*], salvage)
+            }
+        }
+
+        impl #support::FieldType for #model {
+            type Plain = Self;
+            const INFO: #support::TypeInfo = #support::TypeInfo::model(<Self as #support::Model>::__spec);
+        }
+
+        impl #support::FromValue for #model {
+            fn from_value(value: &#support::Value) -> ::core::result::Result<Self, #support::Error> {
+                #[allow(unused_variables)]
+                let reader = __SPEC.reader(value)?;
+                ::core::result::Result::Ok(Self { #(#idents: #reads),* })
+            }
+        }
+
+        impl #support::ToValue for #model {
+            fn to_value(&self) -> ::core::result::Result<#support::Value, #support::Error> {
+                #support::Model::__write(self, false)
+            }
+        }
+    }
+}
+
+fn check_fields(input: &DeriveInput, options: &Options, fields: &[Field<'_>], errors: &mut Errors) {
+    let mut seen = std::collections::HashSet::new();
+    for field in fields {
+        if let Some(name) = field.name.as_ref().filter(|name| !seen.insert(*name)) {
+            errors.add(
+                quote_spanned!(field.name_span=> name),
+                format_args!("another field is also called `{name}`"),
+            );
+        }
+        // A path such as `api::Rule` may well name another type than this `Rule`.
+        let is_own = mentions(field.ty.clone(), &input.ident.to_string())
+            && !field.ty.to_string().contains("::");
+        if is_own && !options.has("depth") {
+            errors.add(
+                &field.ty,
+                "Terraform's schemas are finite, so a recursive model needs `#[tf(depth = …)]`",
+            );
+        }
+    }
+}
+
+fn model_options(options: &Options, errors: &mut Errors) -> TokenStream {
+    let support = options.support();
+    let (validators, modifiers): (_, Vec<_>) =
+        (options.validators(&support), options.values("modify").collect());
+    let setup = optional((!validators.is_empty() || !modifiers.is_empty()).then(|| {
+        quote!(|object| { #(object.validators.push(#validators);)* #(object.modifiers.push(#modifiers);)* })
+    }));
+    let deprecation = optional(options.deprecation(errors));
+    let depth = optional(options.count("depth", errors).map(|depth| depth as usize));
+    let plain_docs = options.has("plain_docs");
+    quote!(#support::ModelOptions { deprecation: #deprecation, depth: #depth, plain_docs: #plain_docs, setup: #setup })
+}

@@ -1,0 +1,137 @@
+//! What a provider does with a field, beyond what it tells Terraform.
+
+use std::fmt;
+use std::sync::Arc;
+
+use tftypes::{Error, Text, ToValue, Value};
+
+use crate::model::TypeInfo;
+use crate::{Contents, Validator};
+
+/// How one field is validated and planned.
+#[derive(Clone, Debug, Default)]
+pub struct Behavior {
+    /// The value when the configuration leaves it null. Needs an optional, computed attribute.
+    pub default: Option<Value>,
+    /// Whether a computed value stays known through an update.
+    pub keep: Keep,
+    /// Whether a change replaces the resource.
+    pub replace: Replace,
+    /// The attributes that identify an element of a nested list or set.
+    pub key: Vec<Text>,
+    /// Whether null and an empty collection mean the same.
+    pub null_is_empty: bool,
+    /// The Rust type that the value must fit, which also says which spellings are equivalent.
+    pub rust_type: Option<&'static TypeInfo>,
+    /// Checks on the configured value.
+    pub validators: Vec<Validator>,
+    /// Changes to the planned value, in order. They run after those of the fields within.
+    pub modifiers: Vec<Modifier>,
+}
+
+/// How an object is validated and planned as a whole, wherever it occurs.
+#[derive(Clone, Debug, Default)]
+pub struct ObjectBehavior {
+    /// Checks on the configured object.
+    pub validators: Vec<Validator>,
+    /// Changes to the planned object, in order. They run after those of its fields.
+    pub modifiers: Vec<Modifier>,
+    /// Whether a recursive model was cut off here.
+    pub(crate) is_cut_off: bool,
+}
+
+/// When an unconfigured computed value is carried over from the prior state into an update.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Keep {
+    /// Never: any update may change it.
+    #[default]
+    Never,
+    /// Always, even when it is null.
+    Always,
+    /// Unless it is null, as for a value that the service sets once, but not at once.
+    UnlessNull,
+}
+
+/// When a change to a field replaces the resource.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Replace {
+    /// Never.
+    #[default]
+    Never,
+    /// Whenever the value changes.
+    Always,
+    /// When the value changes and the function says so.
+    If(fn(&Change<'_>) -> bool),
+}
+
+impl Replace {
+    /// When the value changes, other than by leaving the configuration.
+    pub const IF_CONFIGURED: Self = Self::If(|change| !change.config.is_null());
+
+    /// Whether no change replaces the resource.
+    pub fn is_never(&self) -> bool {
+        matches!(self, Self::Never)
+    }
+}
+
+/// One field or object while it is planned.
+pub struct Change<'a> {
+    /// The value as configured.
+    pub config: &'a Value,
+    /// The configured object that holds it.
+    pub parent_config: &'a Value,
+    /// The value in the prior state, or `None` if the object that holds it is new.
+    pub prior: Option<&'a Value>,
+    /// The value as planned so far. One that the provider may compute anew is unknown here.
+    pub planned: &'a Value,
+}
+
+type Modify = dyn Fn(&Change<'_>) -> Result<Option<Value>, Error> + Send + Sync;
+
+/// Changes a planned value.
+#[derive(Clone)]
+pub struct Modifier(Arc<Modify>);
+
+impl Modifier {
+    /// From a function that gives the value to plan, or `None` to leave it.
+    ///
+    /// Terraform accepts any value for an unconfigured computed attribute. For others it accepts
+    /// only the configured value or the prior one.
+    pub fn new<T: ToValue>(
+        modify: impl Fn(&Change<'_>) -> Result<Option<T>, Error> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Arc::new(move |change| modify(change)?.as_ref().map(T::to_value).transpose()))
+    }
+
+    /// The value to plan, if this modifier has one.
+    pub fn run(&self, change: &Change<'_>) -> Result<Option<Value>, Error> {
+        self.0(change)
+    }
+}
+
+impl fmt::Debug for Modifier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Modifier")
+    }
+}
+
+impl Behavior {
+    pub(crate) fn contents(&self) -> Contents {
+        let mut contents = Contents::empty();
+        contents.set(Contents::DEFAULT, self.default.is_some());
+        contents.set(Contents::REPLACE, !self.replace.is_never());
+        contents.set(Contents::KEY, !self.key.is_empty());
+        contents.set(Contents::NULL_IS_EMPTY, self.null_is_empty);
+        contents.set(Contents::MODIFIER, !self.modifiers.is_empty());
+        contents
+    }
+}
+
+impl ObjectBehavior {
+    pub(crate) fn contents(&self) -> Contents {
+        let mut contents = Contents::empty();
+        contents.set(Contents::MODIFIER, !self.modifiers.is_empty());
+        contents.set(Contents::RECURSION, self.is_cut_off);
+        contents
+    }
+}

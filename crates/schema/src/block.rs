@@ -1,0 +1,209 @@
+use std::sync::Arc;
+
+use tftypes::{Error, Object, ObjectType, Type, Value};
+
+use crate::{Field, ObjectBehavior};
+
+/// The fields of an object: a resource, a nested block or a nested attribute's element.
+///
+/// Fields are sorted by name, so they line up by position with those of the object's value. A
+/// block is immutable, and one that recurs is shared.
+#[derive(Debug)]
+pub struct Block {
+    fields: Box<[Field]>,
+    field_contents: Box<[Contents]>,
+    contents: Contents,
+    behavior: ObjectBehavior,
+    object: ObjectType,
+    ty: Type,
+    wire_type: Type,
+    pub(crate) depth: usize,
+    /// The first thing that Terraform or the engine could not accept, at any depth.
+    pub(crate) fault: Option<Error>,
+}
+
+bitflags::bitflags! {
+    /// What occurs anywhere in a part of a schema, so that a walk can skip the parts that hold
+    /// nothing for it.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Contents: u16 {
+        /// An attribute that the provider may set.
+        const COMPUTED = 1;
+        /// An attribute with no default that either side may set.
+        const OPTIONAL_COMPUTED = 1 << 1;
+        /// A sensitive attribute.
+        const SENSITIVE = 1 << 2;
+        /// A write-only attribute.
+        const WRITE_ONLY = 1 << 3;
+        /// A nested attribute, which protocol 5 lacks.
+        const NESTED_ATTRIBUTES = 1 << 4;
+        /// A list or map of blocks that holds a dynamic attribute.
+        const DYNAMIC_BLOCKS = 1 << 5;
+        /// An attribute with a default.
+        const DEFAULT = 1 << 6;
+        /// A field whose change can replace the resource.
+        const REPLACE = 1 << 7;
+        /// A plan modifier.
+        const MODIFIER = 1 << 8;
+        /// An attribute with several spellings of one value.
+        const SPELLINGS = 1 << 9;
+        /// A collection that reads null as empty.
+        const NULL_IS_EMPTY = 1 << 10;
+        /// A recursive model, cut off at its stated depth.
+        const RECURSION = 1 << 11;
+        /// A list or set whose elements have a key.
+        const KEY = 1 << 12;
+        /// A computed attribute with no default, whose value only the provider's code can give.
+        const UNDECIDED = 1 << 13;
+        /// A nested block.
+        const BLOCKS = 1 << 14;
+        /// An attribute of a type that has a dynamic part.
+        const DYNAMIC = 1 << 15;
+    }
+}
+
+impl Block {
+    /// A block of `fields`, in any order.
+    pub fn new(fields: impl IntoIterator<Item = Field>) -> Arc<Self> {
+        Self::with_behavior(fields.into_iter().collect(), ObjectBehavior::default())
+    }
+
+    /// A block with rules for the object as a whole.
+    pub fn with_behavior(mut fields: Vec<Field>, behavior: ObjectBehavior) -> Arc<Self> {
+        fields.sort_by(|a, b| a.name.cmp(&b.name));
+        let duplicate = fields.windows(2).find(|pair| pair[0].name == pair[1].name);
+        let duplicate =
+            duplicate.map(|pair| Error::new("two fields have this name").within(pair[0].step()));
+        fields.dedup_by(|a, b| a.name == b.name);
+
+        let field_contents: Box<[_]> = fields.iter().map(Field::contents).collect();
+        let contents = field_contents.iter().fold(behavior.contents(), |all, field| all | *field);
+        let object: ObjectType =
+            fields.iter().map(|field| (field.name.clone(), field.ty())).collect();
+        let ty = Type::Object(object.clone());
+        let wire_type = if contents.contains(Contents::DYNAMIC_BLOCKS) {
+            Type::object(
+                fields.iter().map(|field| (field.name.clone(), crate::wire::field_type(field))),
+            )
+        } else {
+            ty.clone()
+        };
+        let depth = fields
+            .iter()
+            .filter_map(Field::nested)
+            .map(|nested| nested.block.depth + 1)
+            .max()
+            .unwrap_or(0);
+        let fields = fields.into();
+        let mut block = Self {
+            fields,
+            field_contents,
+            contents,
+            behavior,
+            object,
+            ty,
+            wire_type,
+            depth,
+            fault: None,
+        };
+        block.fault = duplicate.or_else(|| crate::check::block(&block).err());
+        Arc::new(block)
+    }
+
+    /// The fields, sorted by name.
+    #[inline]
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    /// The field called `name`.
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.object.position(name).map(|index| &self.fields[index])
+    }
+
+    /// The rules for the object as a whole.
+    pub fn behavior(&self) -> &ObjectBehavior {
+        &self.behavior
+    }
+
+    /// What occurs anywhere in the block.
+    #[inline]
+    pub fn contents(&self) -> Contents {
+        self.contents
+    }
+
+    /// Whether any of `wanted` occurs in the block.
+    #[inline]
+    pub fn has(&self, wanted: Contents) -> bool {
+        self.contents.intersects(wanted)
+    }
+
+    /// Whether any of `wanted` occurs in the field at `index`.
+    #[inline]
+    pub fn field_has(&self, index: usize, wanted: Contents) -> bool {
+        self.field_contents[index].intersects(wanted)
+    }
+
+    /// The type of the block's values.
+    #[inline]
+    pub fn ty(&self) -> &Type {
+        &self.ty
+    }
+
+    /// The same as an object type.
+    #[inline]
+    pub fn object_type(&self) -> &ObjectType {
+        &self.object
+    }
+
+    /// The type under which Terraform encodes the block's values. See [`Block::from_wire`].
+    pub fn wire_type(&self) -> &Type {
+        &self.wire_type
+    }
+
+    /// The value of a block with nothing written in it.
+    pub fn empty(&self) -> Value {
+        Object::from_fn(&self.object, |index| self.fields[index].absent()).into()
+    }
+
+    /// The field at `index` of `value`, which is one of this block's values. Fields of null are
+    /// null, and fields of an unknown are unknown.
+    #[inline]
+    pub fn field_of(value: &Value, index: usize) -> &Value {
+        static UNKNOWN: Value = Value::UNKNOWN;
+        match value.concrete() {
+            Value::Object(object) => object.fields().get(index).unwrap_or(&Value::Null),
+            Value::Unknown(_) => &UNKNOWN,
+            _ => &Value::Null,
+        }
+    }
+
+    /// `value` with the fields that `change` answers for replaced, or `None` if there are none.
+    /// Only fields in which some of `wanted` occurs are offered.
+    #[inline]
+    pub fn patch(
+        &self,
+        value: &Value,
+        wanted: Contents,
+        mut change: impl FnMut(usize, &Field, &Value) -> Option<Value>,
+    ) -> Option<Value> {
+        let patched = value.as_object().filter(|_| self.has(wanted))?.patched(|index, child| {
+            let field = self.fields.get(index).filter(|_| self.field_has(index, wanted))?;
+            change(index, field, child)
+        });
+        patched.map(Value::Object)
+    }
+
+    /// `value` with its write-only attributes null, as it must be in any plan or state.
+    pub fn without_write_only(&self, value: Value) -> Value {
+        fn strip(block: &Block, value: &Value) -> Option<Value> {
+            block.patch(value, Contents::WRITE_ONLY, |_, field, child| match field.nested() {
+                Some(nested) if !field.write_only => {
+                    nested.patch(child, |_, element| strip(&nested.block, element))
+                }
+                _ => (!child.is_null()).then_some(Value::Null),
+            })
+        }
+        strip(self, &value).unwrap_or(value)
+    }
+}

@@ -1,0 +1,159 @@
+//! Mistakes in a schema, found before Terraform or a user meets them.
+
+use tftypes::{Error, Type};
+
+use crate::{
+    Block, Contents, Field, Keep, Kind, MAX_NESTING, Nested, Nesting, Presence, Schema, Shape,
+};
+
+/// The names that Terraform's language takes for itself in a `provider` block.
+const PROVIDER_WORDS: &[&str] = &["alias", "version"];
+/// And in a `resource`, `data` or `ephemeral` block.
+const RESOURCE_WORDS: &[&str] =
+    &["connection", "count", "depends_on", "for_each", "lifecycle", "provider", "provisioner"];
+
+impl Kind {
+    /// Top-level names that a schema of `kind` cannot use. `None` is the provider's own.
+    pub const fn reserved_names(kind: Option<Self>) -> &'static [&'static str] {
+        match kind {
+            None => PROVIDER_WORDS,
+            Some(Self::Resource | Self::DataSource | Self::Ephemeral | Self::Identity) => {
+                RESOURCE_WORDS
+            }
+            Some(_) => &[],
+        }
+    }
+}
+
+impl Schema {
+    /// The first mistake in this as a schema of `kind`. `None` is the provider's own.
+    pub fn check(&self, kind: Option<Kind>) -> Result<(), Error> {
+        self.block.fault.clone().map_or(Ok(()), Err)?;
+        ensure(self.version >= 0, "a schema's version cannot be negative")?;
+        self.block.fields().iter().try_for_each(|field| {
+            let is_reserved = Kind::reserved_names(kind).contains(&&*field.name);
+            ensure(!is_reserved, "Terraform reserves this name")
+                .and_then(|()| {
+                    if kind == Some(Kind::Identity) { identity_attribute(field) } else { Ok(()) }
+                })
+                .map_err(|error| error.within(field.step()))
+        })
+    }
+}
+
+fn ensure(holds: bool, otherwise: &str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::new(otherwise)) }
+}
+
+pub(crate) fn too_deep() -> Error {
+    Error::new(format_args!("the schema is nested more than {MAX_NESTING} levels deep"))
+}
+
+fn identity_attribute(field: &Field) -> Result<(), Error> {
+    let ty = field.ty();
+    let primitive = if let Type::List(element) = &ty { element } else { &ty };
+    let is_primitive = matches!(primitive, Type::Bool | Type::Number | Type::String);
+    ensure(is_primitive, "an identity holds only strings, numbers, bools and lists of them")
+}
+
+/// Nested blocks were checked when they were made, so this takes no longer than the block is wide.
+pub(crate) fn block(block: &Block) -> Result<(), Error> {
+    if block.depth > MAX_NESTING {
+        return Err(too_deep());
+    }
+    block
+        .behavior()
+        .validators
+        .iter()
+        .try_for_each(|validator| validator.check_fit(block.ty(), block))?;
+    block
+        .fields()
+        .iter()
+        .try_for_each(|child| field(child, block).map_err(|error| error.within(child.step())))
+}
+
+fn field(field: &Field, parent: &Block) -> Result<(), Error> {
+    let is_name_byte = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_');
+    let is_valid_name = !field.name.is_empty() && field.name.bytes().all(is_name_byte);
+    ensure(is_valid_name, "a name may hold only lowercase letters, digits and underscores")?;
+    let is_computed = field.presence.is_computed();
+    let is_set = matches!(field.shape, Shape::Value(Type::Set(_)));
+    ensure(
+        !field.write_only || !is_computed && !is_set,
+        "a write-only attribute cannot be computed or a set",
+    )?;
+    if let Some(inner) = field.nested() {
+        nested(field, inner)?;
+    }
+
+    let behavior = &field.behavior;
+    ensure(
+        behavior.keep == Keep::Never || is_computed,
+        "only a computed value can be kept from the state",
+    )?;
+    ensure(
+        behavior.replace.is_never() || !field.write_only,
+        "a write-only value is never stored, so its change cannot be seen: replace on a version attribute beside it",
+    )?;
+    ensure(
+        behavior.key.is_empty() || field.nested().is_some(),
+        "only nested objects can have a key",
+    )?;
+    if let Some(default) = &behavior.default {
+        ensure(
+            field.presence == Presence::OptionalComputed,
+            "a default needs an optional, computed attribute",
+        )?;
+        let fits = tftypes::msgpack::encode(default, &field.ty()).map(drop);
+        fits.map_err(|error| Error::new(format_args!("the default does not fit: {error}")))?;
+    }
+    behavior.validators.iter().try_for_each(|validator| validator.check_fit(&field.ty(), parent))
+}
+
+fn nested(field: &Field, nested: &Nested) -> Result<(), Error> {
+    let Nested { nesting, block, min_items, max_items } = nested;
+    block.fault.clone().map_or(Ok(()), Err)?;
+    let is_set = *nesting == Nesting::Set;
+    ensure(!is_set || !block.ty().has_dynamic(), "a set cannot hold a dynamic attribute")?;
+    ensure(
+        !block.has(Contents::WRITE_ONLY) || !is_set && !field.presence.is_computed(),
+        "a write-only attribute cannot be inside a set or a computed attribute",
+    )?;
+    ensure(
+        !field.write_only || block.fields().iter().all(|child| child.write_only),
+        "everything inside a write-only attribute must be write-only",
+    )?;
+    if field.is_block() {
+        let has_no_flags =
+            field.presence == Presence::Optional && !field.sensitive && !field.write_only;
+        ensure(has_no_flags, "a block cannot be required, computed, sensitive or write-only")?;
+        let counts_fit = match nesting {
+            Nesting::List | Nesting::Set => {
+                max_items.is_none_or(|max| max >= *min_items && max > 0)
+            }
+            Nesting::Single => matches!((min_items, max_items), (0, None) | (1, Some(1))),
+            Nesting::Map | Nesting::Group => *min_items == 0 && max_items.is_none(),
+        };
+        ensure(counts_fit, "these counts do not suit this kind of block")?;
+    } else {
+        ensure(*nesting != Nesting::Group, "only a block can be a group")?;
+        ensure(
+            !block.fields().iter().any(Field::is_block),
+            "a nested attribute cannot hold blocks",
+        )?;
+    }
+    field.behavior.key.iter().try_for_each(|name| {
+        ensure(
+            matches!(nesting, Nesting::List | Nesting::Set),
+            "only a list or set can have a key",
+        )?;
+        let key = block
+            .field(name)
+            .ok_or_else(|| Error::new(format_args!("the key {name:?} is not a field")))?;
+        let is_configured = !key.presence.is_computed() || key.behavior.default.is_some();
+        ensure(
+            is_configured && !key.write_only,
+            "a key must be configured or have a default, and cannot be write-only",
+        )
+    })
+}

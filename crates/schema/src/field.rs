@@ -1,0 +1,325 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use tftypes::{List, Map, Set, Step, Text, Type, Value};
+
+use crate::{Behavior, Block, Contents};
+
+/// An attribute or a nested block.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// The name in configuration and state.
+    pub name: Text,
+    /// What it holds.
+    pub shape: Shape,
+    /// Who sets it. A block is always optional: its counts say how many there must be.
+    pub presence: Presence,
+    /// Whether Terraform hides it in its output.
+    pub sensitive: bool,
+    /// Whether it is only ever in configuration, never in a plan or state.
+    pub write_only: bool,
+    /// Its description and deprecation.
+    pub docs: Docs,
+    /// What the provider does with it, of which Terraform knows nothing.
+    pub behavior: Behavior,
+}
+
+/// Who gives an attribute its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    /// The user must.
+    Required,
+    /// The user may.
+    Optional,
+    /// The provider does.
+    Computed,
+    /// The provider does, unless the user has.
+    OptionalComputed,
+}
+
+/// What a field holds.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// A value that is set as a whole.
+    Value(Type),
+    /// Objects whose attributes have flags of their own. Needs protocol 6.
+    Attributes(Nested),
+    /// Objects written as blocks.
+    Blocks(Nested),
+}
+
+/// The objects within a nested attribute or block.
+#[derive(Clone, Debug)]
+pub struct Nested {
+    /// How they are collected.
+    pub nesting: Nesting,
+    /// Their fields.
+    pub block: Arc<Block>,
+    /// The fewest blocks allowed.
+    pub min_items: usize,
+    /// The most blocks allowed.
+    pub max_items: Option<usize>,
+}
+
+/// How nested objects are collected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nesting {
+    /// One object, or null.
+    Single,
+    /// A list.
+    List,
+    /// A set.
+    Set,
+    /// A map. Blocks take the key as their label.
+    Map,
+    /// One block, which is an object of nulls when it is not written.
+    Group,
+}
+
+/// Documentation that travels with a schema.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Docs {
+    /// What the thing is for.
+    pub description: Cow<'static, str>,
+    /// Whether the description is Markdown.
+    pub markdown: bool,
+    /// Present if the thing is deprecated, with what to do instead, which may be empty.
+    pub deprecation: Option<Cow<'static, str>>,
+}
+
+impl Docs {
+    /// From the four separate fields that Terraform's formats have.
+    pub fn from_parts(
+        description: String,
+        markdown: bool,
+        deprecated: bool,
+        message: String,
+    ) -> Self {
+        let deprecation = (deprecated || !message.is_empty()).then(|| message.into());
+        Self { description: description.into(), markdown, deprecation }
+    }
+}
+
+impl Presence {
+    /// From the three flags that Terraform's formats have, if they make sense together.
+    pub fn from_flags(
+        required: bool,
+        optional: bool,
+        computed: bool,
+    ) -> Result<Self, tftypes::Error> {
+        match (required, optional, computed) {
+            (true, false, false) => Ok(Self::Required),
+            (false, true, false) => Ok(Self::Optional),
+            (false, false, true) => Ok(Self::Computed),
+            (false, true, true) => Ok(Self::OptionalComputed),
+            _ => Err(tftypes::Error::new(
+                "an attribute is required, or else optional, computed or both",
+            )),
+        }
+    }
+
+    /// Whether the user must set it.
+    pub fn is_required(self) -> bool {
+        self == Self::Required
+    }
+
+    /// Whether the user may both set it and leave it out.
+    pub fn is_optional(self) -> bool {
+        matches!(self, Self::Optional | Self::OptionalComputed)
+    }
+
+    /// Whether the provider may set it.
+    #[inline]
+    pub fn is_computed(self) -> bool {
+        matches!(self, Self::Computed | Self::OptionalComputed)
+    }
+}
+
+impl From<Type> for Shape {
+    fn from(ty: Type) -> Self {
+        Self::Value(ty)
+    }
+}
+
+impl Field {
+    /// An attribute with no other flags.
+    pub fn new(name: impl Into<Text>, shape: impl Into<Shape>, presence: Presence) -> Self {
+        Self {
+            name: name.into(),
+            shape: shape.into(),
+            presence,
+            sensitive: false,
+            write_only: false,
+            docs: Docs::default(),
+            behavior: Behavior::default(),
+        }
+    }
+
+    /// A nested block.
+    pub fn block(name: impl Into<Text>, nested: Nested) -> Self {
+        Self::new(name, Shape::Blocks(nested), Presence::Optional)
+    }
+
+    /// The objects within, for a nested attribute or block.
+    #[inline]
+    pub fn nested(&self) -> Option<&Nested> {
+        match &self.shape {
+            Shape::Value(_) => None,
+            Shape::Attributes(nested) | Shape::Blocks(nested) => Some(nested),
+        }
+    }
+
+    /// Whether it is written as blocks.
+    #[inline]
+    pub fn is_block(&self) -> bool {
+        matches!(self.shape, Shape::Blocks(_))
+    }
+
+    /// Whether the provider's code gives it its value when the configuration leaves it null.
+    #[inline]
+    pub fn is_undecided(&self) -> bool {
+        self.presence.is_computed() && self.behavior.default.is_none()
+    }
+
+    /// The step from the enclosing object to this field.
+    pub fn step(&self) -> Step {
+        Step::Attribute(self.name.clone())
+    }
+
+    /// The type of its value.
+    pub fn ty(&self) -> Type {
+        self.shape.ty()
+    }
+
+    /// Its value in a configuration that does not mention it.
+    pub fn absent(&self) -> Value {
+        let Shape::Blocks(nested) = &self.shape else { return Value::Null };
+        match nested.nesting {
+            Nesting::Single => Value::Null,
+            Nesting::List => List::default().into(),
+            Nesting::Set => Set::default().into(),
+            Nesting::Map => Map::default().into(),
+            Nesting::Group => nested.block.empty(),
+        }
+    }
+
+    /// What is true of this field itself or of any within it.
+    pub fn contents(&self) -> Contents {
+        let mut contents = self.behavior.contents();
+        contents.set(Contents::COMPUTED, self.presence.is_computed());
+        contents.set(Contents::UNDECIDED, self.is_undecided());
+        contents
+            .set(Contents::OPTIONAL_COMPUTED, self.is_undecided() && self.presence.is_optional());
+        contents.set(Contents::BLOCKS, self.is_block());
+        contents
+            .set(Contents::DYNAMIC, matches!(&self.shape, Shape::Value(ty) if ty.has_dynamic()));
+        contents.set(Contents::SENSITIVE, self.sensitive);
+        contents.set(Contents::SPELLINGS, self.spelling_rules().is_some());
+        contents.set(Contents::WRITE_ONLY, self.write_only);
+        contents.set(Contents::NESTED_ATTRIBUTES, matches!(self.shape, Shape::Attributes(_)));
+        contents.set(Contents::DYNAMIC_BLOCKS, self.is_dynamic_on_the_wire());
+        contents | self.nested().map_or(Contents::empty(), |nested| nested.block.contents())
+    }
+
+    /// Blocks may differ in type when they hold a dynamic attribute, so Terraform sends a list or
+    /// map of them as a dynamic tuple or object.
+    pub(crate) fn is_dynamic_on_the_wire(&self) -> bool {
+        matches!(&self.shape, Shape::Blocks(Nested { nesting: Nesting::List | Nesting::Map, block, .. })
+            if block.ty().has_dynamic())
+    }
+}
+
+impl Shape {
+    /// The type of the value.
+    pub fn ty(&self) -> Type {
+        match self {
+            Self::Value(ty) => ty.clone(),
+            Self::Attributes(nested) | Self::Blocks(nested) => {
+                nested.nesting.of(nested.block.ty().clone())
+            }
+        }
+    }
+}
+
+impl Nesting {
+    /// The type of `element`s collected in this way.
+    pub fn of(self, element: Type) -> Type {
+        match self {
+            Self::Single | Self::Group => element,
+            Self::List => Type::list(element),
+            Self::Set => Type::set(element),
+            Self::Map => Type::map(element),
+        }
+    }
+
+    /// Whether the value is the one object itself.
+    #[inline]
+    pub fn is_single(self) -> bool {
+        matches!(self, Self::Single | Self::Group)
+    }
+}
+
+impl Nested {
+    /// Any number of objects.
+    pub fn new(nesting: Nesting, block: Arc<Block>) -> Self {
+        Self { nesting, block, min_items: 0, max_items: None }
+    }
+
+    /// The objects in `value`, each with the step that leads to it. A single one needs no step.
+    pub fn elements<'v>(
+        &self,
+        value: &'v Value,
+    ) -> impl Iterator<Item = (Option<Step>, &'v Value)> + use<'v> {
+        let is_single = self.nesting.is_single();
+        let collection = if is_single { &Value::Null } else { value };
+        let only = (is_single && value.as_object().is_some()).then_some((None, value));
+        only.into_iter().chain(collection.children().map(|(step, element)| (Some(step), element)))
+    }
+
+    /// The object in `other` that `step` from [`Nested::elements`] leads to, or null. That is how
+    /// Terraform pairs them, except in sets.
+    pub fn counterpart<'v>(other: &'v Value, step: Option<&Step>) -> &'v Value {
+        step.map_or(other, |step| other.at(std::slice::from_ref(step)).unwrap_or(&Value::Null))
+    }
+
+    /// `value` with its objects replaced by `elements`, which are in the same order.
+    pub fn with_elements(&self, value: &Value, mut elements: Vec<Value>) -> Value {
+        match value.concrete() {
+            _ if elements.is_empty() => value.clone(),
+            _ if self.nesting.is_single() => elements.swap_remove(0),
+            Value::Set(_) => Value::Set(elements.into()),
+            Value::Map(map) => {
+                Value::Map(map.iter().map(|(key, _)| key.clone()).zip(elements).collect())
+            }
+            _ => Value::List(elements.into()),
+        }
+    }
+
+    /// `value` with the objects that `change` answers for replaced, or `None` if there are none.
+    pub fn patch(
+        &self,
+        value: &Value,
+        mut change: impl FnMut(Option<&Step>, &Value) -> Option<Value>,
+    ) -> Option<Value> {
+        let mut patched: Option<Vec<Value>> = None;
+        for (index, (step, element)) in self.elements(value).enumerate() {
+            if let Some(changed) = change(step.as_ref(), element) {
+                let all = || self.elements(value).map(|(_, element)| element.clone()).collect();
+                patched.get_or_insert_with(all)[index] = changed;
+            }
+        }
+        patched.map(|elements| self.with_elements(value, elements))
+    }
+
+    /// `value` with each object replaced, or the first error, which gains the object's step.
+    pub fn try_map(
+        &self,
+        value: &Value,
+        mut change: impl FnMut(&Value) -> Result<Value, tftypes::Error>,
+    ) -> Result<Value, tftypes::Error> {
+        let changed = self.elements(value).map(|(step, element)| {
+            change(element).map_err(|error| step.into_iter().fold(error, tftypes::Error::within))
+        });
+        Ok(self.with_elements(value, changed.collect::<Result<_, _>>()?))
+    }
+}

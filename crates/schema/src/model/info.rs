@@ -1,0 +1,273 @@
+//! Constant descriptions of Rust types, so that one body of code can serve them all.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::fmt;
+use std::hash::{BuildHasher, Hash};
+
+use tftypes::{Error, FromValue, Number, Text, ToValue, Type, Value};
+
+use super::FieldType;
+use super::spec::ModelSpec;
+use crate::Nesting;
+
+/// How Terraform sees a Rust type: its type, its flags, its limits and its spellings.
+#[derive(Clone, Copy)]
+pub struct TypeInfo {
+    pub(super) form: Form,
+    /// Whether the type can hold null.
+    pub nullable: bool,
+    /// Whether it can hold an unknown, which makes a field computed.
+    pub computed: bool,
+    /// Whether it is, or directly holds, a secret.
+    pub sensitive: bool,
+    /// Whether it is write-only.
+    pub write_only: bool,
+    /// The strings that an enum knows.
+    pub choices: &'static [&'static str],
+    /// Why the type makes no sense, if it does not.
+    pub mistake: Option<&'static str>,
+    check: Option<Check>,
+    canonical: Option<Canonical>,
+}
+
+type Check = fn(&Value) -> Result<(), Error>;
+type Canonical = fn(&Value) -> Result<Value, Error>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    Bool,
+    Number,
+    String,
+    Dynamic,
+    Collection(Nesting, &'static TypeInfo),
+    Model(fn() -> &'static ModelSpec),
+}
+
+impl TypeInfo {
+    /// Any bool.
+    pub const BOOL: Self = Self::of(Form::Bool);
+    /// Any number.
+    pub const NUMBER: Self = Self::of(Form::Number);
+    /// Any string.
+    pub const STRING: Self = Self::of(Form::String);
+    /// Any value.
+    pub const DYNAMIC: Self = Self::of(Form::Dynamic);
+
+    const fn of(form: Form) -> Self {
+        Self {
+            form,
+            nullable: false,
+            computed: false,
+            sensitive: false,
+            write_only: false,
+            choices: &[],
+            mistake: None,
+            check: None,
+            canonical: None,
+        }
+    }
+
+    #[doc(hidden)]
+    pub const fn model(spec: fn() -> &'static ModelSpec) -> Self {
+        Self::of(Form::Model(spec))
+    }
+
+    /// A list, set or map of `element`.
+    pub const fn collection(nesting: Nesting, element: &'static Self) -> Self {
+        let info = Self {
+            sensitive: element.sensitive,
+            mistake: element.mistake,
+            ..Self::of(Form::Collection(nesting, element))
+        };
+        info.unless(
+            element.computed || element.write_only,
+            "`Computed` and `WriteOnly` go around a whole field, not around its elements",
+        )
+    }
+
+    pub(super) const fn unless(mut self, is_mistake: bool, mistake: &'static str) -> Self {
+        if is_mistake {
+            self.mistake = Some(mistake);
+        }
+        self
+    }
+
+    /// Validation also runs `check`, once the value is wholly known and not null.
+    pub const fn with_check(self, check: fn(&Value) -> Result<(), Error>) -> Self {
+        Self { check: Some(check), ..self }
+    }
+
+    /// Values are equivalent when `canonical` gives equal values for them.
+    pub const fn with_canonical(self, canonical: fn(&Value) -> Result<Value, Error>) -> Self {
+        Self { canonical: Some(canonical), ..self }
+    }
+
+    /// Validation makes sure that the value can be read as a `T`.
+    pub const fn checked_as<T: FromValue>(self) -> Self {
+        self.with_check(|value| value.to::<T>().map(drop))
+    }
+
+    /// Values are equivalent when they are the same after being read as a `T` and written back.
+    pub const fn normalized_as<T: FromValue + ToValue>(self) -> Self {
+        self.with_canonical(|value| value.to::<T>()?.to_value())
+    }
+
+    /// Lists the strings that an enum knows, for documentation.
+    pub const fn with_choices(self, choices: &'static [&'static str]) -> Self {
+        Self { choices, ..self }
+    }
+
+    /// Whether it is a list, set or map.
+    pub const fn is_collection(&self) -> bool {
+        matches!(self.form, Form::Collection(..))
+    }
+
+    /// Whether it is a list or set.
+    pub const fn is_list_or_set(&self) -> bool {
+        matches!(self.form, Form::Collection(Nesting::List | Nesting::Set, _))
+    }
+
+    /// How the models within are collected, if it is a model or a collection of models.
+    pub const fn nesting(&self) -> Option<Nesting> {
+        match self.form {
+            Form::Model(_) => Some(Nesting::Single),
+            Form::Collection(nesting, TypeInfo { form: Form::Model(_), .. }) => Some(nesting),
+            _ => None,
+        }
+    }
+
+    /// The Terraform type.
+    pub fn ty(&self) -> Type {
+        super::build::Builder::default().ty(self).map_or(Type::Dynamic, |(ty, _)| ty)
+    }
+
+    /// Fails if `value` cannot be read as the Rust type. Null itself and whatever is unknown pass.
+    #[inline]
+    pub fn check(&self, value: &Value) -> Result<(), Error> {
+        let has_limits =
+            self.check.is_some() || matches!(self.form, Form::Collection(..) | Form::Model(_));
+        if has_limits && !value.is_null() { self.check_limits(value) } else { Ok(()) }
+    }
+
+    fn check_limits(&self, value: &Value) -> Result<(), Error> {
+        match self.form {
+            Form::Collection(_, element) => {
+                self.check_null_elements(value)?;
+                value.children().try_for_each(|(step, child)| {
+                    element.check(child).map_err(|error| error.within(step))
+                })?;
+            }
+            Form::Model(spec) => super::spec::first_error(spec().layout().block.validate(value))?,
+            _ => {}
+        }
+        self.check.filter(|_| value.is_wholly_known()).map_or(Ok(()), |check| check(value))
+    }
+
+    pub(crate) fn check_null_elements(&self, value: &Value) -> Result<(), Error> {
+        let Form::Collection(_, TypeInfo { nullable: false, form: element, .. }) = self.form else {
+            return Ok(());
+        };
+        let null = value
+            .children()
+            .find(|(_, child)| child.is_null())
+            .filter(|_| !matches!(element, Form::Dynamic));
+        null.map_or(Ok(()), |(step, _)| Err(Error::new("an element cannot be null").within(step)))
+    }
+
+    /// Models count as having them: asking one could mean building it while it is being built.
+    #[inline]
+    pub(crate) fn has_spellings(&self) -> bool {
+        self.canonical.is_some()
+            || match self.form {
+                Form::Collection(_, element) => element.has_spellings(),
+                form => matches!(form, Form::Model(_)),
+            }
+    }
+
+    /// A value that does not fit the type, as stored state may not, is its own canonical form.
+    pub(crate) fn canonicalize(&self, value: &Value) -> Value {
+        match (self.canonical, self.form) {
+            (Some(canonical), _) => canonical(value).unwrap_or_else(|_| value.clone()),
+            (_, Form::Model(spec)) => {
+                spec().layout().block.canonical(value).unwrap_or_else(|| value.clone())
+            }
+            (_, Form::Collection(_, element)) => match value {
+                Value::List(list) => {
+                    Value::list(list.iter().map(|child| element.canonicalize(child)))
+                }
+                Value::Set(set) => Value::set(set.iter().map(|child| element.canonicalize(child))),
+                Value::Map(map) => Value::map(
+                    map.iter().map(|(key, child)| (key.clone(), element.canonicalize(child))),
+                ),
+                other => other.clone(),
+            },
+            _ => value.clone(),
+        }
+    }
+}
+
+impl fmt::Debug for TypeInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TypeInfo").field("choices", &self.choices).finish_non_exhaustive()
+    }
+}
+
+macro_rules! field_types {
+    ($info:expr => $($ty:ty),+) => {$(
+        impl FieldType for $ty {
+            type Plain = Self;
+            const INFO: TypeInfo = $info;
+        }
+    )+};
+}
+
+field_types!(TypeInfo::BOOL => bool);
+field_types!(TypeInfo::NUMBER => Number);
+field_types!(TypeInfo::STRING => String, Text, std::path::PathBuf);
+field_types!(TypeInfo::DYNAMIC => Value);
+field_types!(TypeInfo::NUMBER.checked_as::<Self>() => i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+field_types!(TypeInfo::NUMBER.checked_as::<Self>().normalized_as::<Self>() => f32, f64);
+field_types!(
+    TypeInfo::STRING.checked_as::<Self>().normalized_as::<Self>() =>
+    std::time::Duration, std::net::IpAddr, std::net::Ipv4Addr, std::net::Ipv6Addr, super::MacAddress
+);
+#[cfg(feature = "ipnet")]
+field_types!(TypeInfo::STRING.checked_as::<Self>().normalized_as::<Self>() => ipnet::IpNet, ipnet::Ipv4Net, ipnet::Ipv6Net);
+#[cfg(feature = "jiff")]
+field_types!(TypeInfo::STRING.checked_as::<Self>().normalized_as::<Self>() => jiff::Timestamp);
+
+macro_rules! collections {
+    ($($nesting:ident: [$($generics:tt)+] $ty:ty;)+) => {$(
+        impl<$($generics)+> FieldType for $ty {
+            type Plain = Self;
+            const INFO: TypeInfo = TypeInfo::collection(Nesting::$nesting, &T::INFO);
+        }
+
+        impl<$($generics)+> super::Collection for $ty {
+            type Element = T::Plain;
+        }
+    )+};
+}
+
+collections! {
+    List: [T: FieldType] Vec<T>;
+    Set: [T: FieldType] super::Set<T>;
+    Set: [T: FieldType + Ord] BTreeSet<T>;
+    Set: [T: FieldType + Eq + Hash, S: BuildHasher + Default + 'static] HashSet<T, S>;
+    Map: [T: FieldType] BTreeMap<String, T>;
+    Map: [T: FieldType, S: BuildHasher + Default + 'static] HashMap<String, T, S>;
+}
+
+impl<T: FieldType> FieldType for Box<T> {
+    type Plain = T::Plain;
+    const INFO: TypeInfo = T::INFO;
+}
+
+impl<T: FieldType> FieldType for Option<T> {
+    type Plain = T::Plain;
+    const INFO: TypeInfo = {
+        let mut info = T::INFO.unless(T::INFO.computed, "`Computed` can already be null: drop the `Option`, and add `#[tf(optional)]` if users may set it");
+        info.nullable = true;
+        info
+    };
+}

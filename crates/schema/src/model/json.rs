@@ -1,0 +1,61 @@
+use std::str::FromStr;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tftypes::{Error, FromValue, ToValue, Value};
+
+use super::{FieldType, TypeInfo};
+
+/// A string that holds JSON. Spacing, key order and the spelling of numbers are no difference.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Json(String);
+
+impl Json {
+    /// The JSON of anything serialisable.
+    pub fn new(source: &impl Serialize) -> Result<Self, Error> {
+        serde_json::to_string(source).map(Self).map_err(Error::new)
+    }
+
+    /// The text, as it was spelt.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Reads the JSON as a Rust type.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        tftypes::deserialize(&tftypes::json::decode_plain(self.0.clone())?)
+    }
+}
+
+impl FromStr for Json {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        // Only the message: its path would spell out keys from inside the text.
+        tftypes::json::decode_plain(text.to_owned())
+            .map_err(|error| Error::new(error.message()))?;
+        Ok(Self(text.to_owned()))
+    }
+}
+
+impl FromValue for Json {
+    fn from_value(value: &Value) -> Result<Self, Error> {
+        value.as_str().ok_or_else(|| Error::mismatch("a string of JSON", value.describe()))?.parse()
+    }
+}
+
+impl ToValue for Json {
+    fn to_value(&self) -> Result<Value, Error> {
+        self.0.to_value()
+    }
+}
+
+impl FieldType for Json {
+    type Plain = Self;
+    const INFO: TypeInfo = TypeInfo::STRING.checked_as::<Self>().with_canonical(|value| {
+        // As text again, so that the JSON `null` stays apart from a null attribute.
+        let written =
+            tftypes::json::encode_plain(&tftypes::json::decode_plain(value.to::<String>()?)?)?;
+        Ok(Value::from(&*String::from_utf8_lossy(&written)))
+    });
+}

@@ -1,0 +1,117 @@
+//! Rust types as schemas. `#[derive(Model)]` implements these traits.
+
+mod build;
+mod info;
+mod json;
+mod mac;
+pub(crate) mod spec;
+mod view;
+mod wrappers;
+
+use std::sync::Arc;
+
+use tftypes::{FromValue, ToValue};
+
+pub use self::info::TypeInfo;
+pub use self::json::Json;
+pub use self::mac::MacAddress;
+pub use self::view::{Attr, Collection, Maybe, View};
+pub use self::wrappers::{Computed, Sensitive, Set, WriteOnly};
+use crate::{Block, Schema};
+
+/// A Rust type that can be a field of a [`Model`], or a function's parameter or result.
+///
+/// To add one, derive `Model` on a newtype or an enum, or implement this by hand:
+///
+/// ```
+/// use tfschema::model::{FieldType, TypeInfo};
+/// use tftypes::{Error, FromValue, ToValue, Value};
+///
+/// /// Names differ only in case when they mean the same.
+/// struct Hostname(String);
+///
+/// impl FromValue for Hostname {
+///     fn from_value(value: &Value) -> Result<Self, Error> {
+///         Ok(Self(value.to::<String>()?.to_lowercase()))
+///     }
+/// }
+///
+/// impl ToValue for Hostname {
+///     fn to_value(&self) -> Result<Value, Error> {
+///         self.0.to_value()
+///     }
+/// }
+///
+/// impl FieldType for Hostname {
+///     type Plain = Self;
+///     const INFO: TypeInfo = TypeInfo::STRING.checked_as::<Self>().normalized_as::<Self>();
+/// }
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a field of a model",
+    label = "Terraform has no type for this",
+    note = "derive `Model` for it, or wrap it in a newtype that does"
+)]
+pub trait FieldType: FromValue + ToValue + 'static {
+    /// The type without any `Option`, `Computed` or `WriteOnly` around it.
+    type Plain: FieldType;
+
+    /// How Terraform sees the type.
+    const INFO: TypeInfo;
+}
+
+/// A struct that is the schema of a resource, a provider's configuration, a block or the like.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a model",
+    note = "add `#[derive(Model)]` to the struct"
+)]
+pub trait Model: FieldType<Plain = Self> {
+    /// A struct with an [`Attr`] for each field, from which closures such as `|queue| queue.name`
+    /// pick one.
+    type Fields;
+
+    /// That struct.
+    const FIELDS: Self::Fields;
+
+    #[doc(hidden)]
+    const __NAMES: &'static [&'static str];
+
+    #[doc(hidden)]
+    fn __spec() -> &'static spec::ModelSpec;
+
+    /// With `salvage`, a field that cannot be written is null, so that the rest can be saved.
+    #[doc(hidden)]
+    fn __write(&self, salvage: bool) -> Result<tftypes::Value, tftypes::Error>;
+
+    /// The fields, built on first use and then shared.
+    fn block() -> &'static Arc<Block> {
+        &Self::__spec().layout().block
+    }
+
+    /// The fields with the struct's own description, at version 0.
+    fn schema() -> Schema {
+        Self::__spec().schema()
+    }
+}
+
+static EMPTY: spec::ModelSpec = spec::ModelSpec::new("()", "", &[]);
+
+/// No fields, as for a provider that takes no configuration.
+impl Model for () {
+    type Fields = ();
+    const FIELDS: () = ();
+    const __NAMES: &'static [&'static str] = &[];
+
+    fn __spec() -> &'static spec::ModelSpec {
+        &EMPTY
+    }
+
+    fn __write(&self, _: bool) -> Result<tftypes::Value, tftypes::Error> {
+        self.to_value()
+    }
+}
+
+impl FieldType for () {
+    type Plain = Self;
+    const INFO: TypeInfo = TypeInfo::model(Self::__spec);
+}

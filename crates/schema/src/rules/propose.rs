@@ -1,0 +1,129 @@
+//! The new state that Terraform proposes to a provider.
+
+use tftypes::{Step, Value};
+
+use crate::pairing::{self, Matcher};
+use crate::{Block, Contents, Field, Nested, Nesting};
+
+/// The configuration, with each computed attribute that it leaves null taken from `prior`.
+///
+/// List elements pair by index, so a computed value can land in another element. For a data
+/// source whose read is postponed, pass an unknown `prior`.
+pub fn proposed_new(block: &Block, prior: &Value, config: &Value) -> Value {
+    if config.is_null() || config.is_unknown() {
+        return prior.clone();
+    }
+    object(block, prior, config).unwrap_or_else(|| config.clone())
+}
+
+/// `None` where the proposal is just the configuration.
+fn object(block: &Block, prior: &Value, config: &Value) -> Option<Value> {
+    if prior.is_null() {
+        return None;
+    }
+    block.patch(config, Contents::COMPUTED, |index, field, config| {
+        let prior = Block::field_of(prior, index);
+        if field.presence.is_computed() && config.is_null() {
+            return (!was_configured(field, prior)).then(|| prior.clone());
+        }
+        elements(field.nested()?, prior, config)
+    })
+}
+
+fn elements(nested: &Nested, prior: &Value, config: &Value) -> Option<Value> {
+    let block = &*nested.block;
+    if nested.nesting != Nesting::Set {
+        return nested.patch(config, |step, config| {
+            object(
+                block,
+                if prior.is_unknown() { prior } else { Nested::counterpart(prior, step) },
+                config,
+            )
+        });
+    }
+    config.as_slice().filter(|_| block.has(Contents::COMPUTED))?;
+    let (configs, priors) = (sorted(config), sorted(prior));
+    let partners = pairing::first_come(&SetMatcher { block, configs: &configs, priors: &priors });
+    let propose = |(config, partner): (&Value, Option<usize>)| {
+        partner
+            .and_then(|index| object(block, &priors[index], config))
+            .unwrap_or_else(|| config.clone())
+    };
+    Some(Value::set(configs.iter().zip(partners).map(propose)))
+}
+
+/// Who comes first decides an ambiguous match, so the order must be Terraform's.
+fn sorted(set: &Value) -> Vec<Value> {
+    if let Value::Set(set) = set { set.sorted() } else { Vec::new() }
+}
+
+/// Whether an optional nested attribute holds something that only configuration can have set.
+fn was_configured(field: &Field, prior: &Value) -> bool {
+    fn holds_configured(nested: &Nested, value: &Value) -> bool {
+        nested.elements(value).filter_map(|(_, element)| element.as_object()).any(|object| {
+            nested.block.fields().iter().zip(object.fields()).any(|(field, child)| {
+                !child.is_null()
+                    && (!field.presence.is_computed()
+                        || field.nested().is_some_and(|n| holds_configured(n, child)))
+            })
+        })
+    }
+    field.presence.is_optional()
+        && field.nested().is_some_and(|nested| holds_configured(nested, prior))
+}
+
+struct SetMatcher<'a> {
+    block: &'a Block,
+    configs: &'a [Value],
+    priors: &'a [Value],
+}
+
+impl Matcher for SetMatcher<'_> {
+    fn sizes(&self) -> (usize, usize, usize) {
+        (self.configs.len(), self.priors.len(), self.block.fields().len())
+    }
+
+    fn pattern_hash(&self, pattern: usize, column: usize) -> Option<u64> {
+        let (field, config) =
+            (&self.block.fields()[column], Block::field_of(&self.configs[pattern], column));
+        (!may_differ(field, config)).then(|| pairing::hash(config))
+    }
+
+    fn candidate_hash(&self, candidate: usize, column: usize) -> u64 {
+        pairing::hash(Block::field_of(&self.priors[candidate], column))
+    }
+
+    fn matches(&self, pattern: usize, candidate: usize) -> bool {
+        could_come_from(self.block, &self.priors[candidate], &self.configs[pattern])
+    }
+}
+
+fn may_differ(field: &Field, config: &Value) -> bool {
+    match &field.shape {
+        crate::Shape::Value(tftypes::Type::Set(_)) => false,
+        crate::Shape::Value(_) => field.presence.is_computed() && config.is_null(),
+        _ => field.nested().is_some_and(|nested| nested.nesting != Nesting::Set),
+    }
+}
+
+/// Whether everything in `prior` is either in `config` or left to the provider by it.
+fn could_come_from(block: &Block, prior: &Value, config: &Value) -> bool {
+    let (Some(priors), Some(configs)) = (prior.as_object(), config.as_object()) else {
+        return prior.as_object().is_none();
+    };
+    block.fields().iter().zip(priors.fields()).zip(configs.fields()).all(
+        |((field, prior), config)| {
+            let element_could = |nested: &Nested, step: Option<Step>, prior| {
+                let config = step.map_or(Some(config), |step| config.at(&[step]));
+                config.is_some_and(|config| could_come_from(&nested.block, prior, config))
+            };
+            prior.eq_unrefined(config)
+                || may_differ(field, config)
+                    && field.nested().is_none_or(|nested| {
+                        nested
+                            .elements(prior)
+                            .all(|(step, prior)| element_could(nested, step, prior))
+                    })
+        },
+    )
+}

@@ -1,0 +1,59 @@
+//! Validators of a collection's elements.
+
+use foldhash::HashSet;
+use tftypes::{Type, Value};
+
+use super::{cannot, of_known};
+use crate::{Site, Validator};
+
+/// Every element of a list, set or map passes `validator`.
+pub fn each(validator: Validator) -> Validator {
+    let inner = validator.clone();
+    Validator::new(
+        format!("have only elements that {}", validator.requirement()),
+        move |site, diagnostics| {
+            for (step, value) in site.value.children() {
+                let element = Site { value, field: None, ..*site };
+                diagnostics
+                    .within(|| Some(step), |diagnostics| validator.run(&element, diagnostics));
+            }
+        },
+    )
+    .fitting(move |ty, block| match ty {
+        Type::Dynamic => Ok(()),
+        _ => inner.check_fit(ty.element().ok_or_else(|| cannot(ty, "have elements"))?, block),
+    })
+}
+
+/// Every key of a map passes `validator`.
+pub fn keys(validator: Validator) -> Validator {
+    let requirement = format!("have only keys that {}", validator.requirement());
+    of_known(
+        requirement,
+        |ty| matches!(ty, Type::Map(_)),
+        move |map| {
+            map.children().all(|(step, _)| {
+                !validator.findings(&Site::alone(&step.name().into())).has_errors()
+            })
+        },
+    )
+}
+
+/// No element is null.
+pub fn no_nulls() -> Validator {
+    of_known("have no null elements".to_owned(), has_elements, |value| {
+        value.children().all(|(_, e)| !e.is_null())
+    })
+}
+
+/// No two elements are equal.
+pub fn unique() -> Validator {
+    of_known("have no duplicate elements".to_owned(), has_elements, |value| {
+        let mut seen = HashSet::<&Value>::default();
+        value.children().all(|(_, element)| !element.is_wholly_known() || seen.insert(element))
+    })
+}
+
+fn has_elements(ty: &Type) -> bool {
+    ty.element().is_some()
+}
