@@ -1,0 +1,149 @@
+//! Between messages and the values, paths and diagnostics that they carry.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use tfschema::Block;
+use tftypes::{Error, Path, Step, Type, Value, flatmap, json, msgpack};
+
+use crate::messages::*;
+
+impl DynamicValue {
+    /// Encodes `value` as msgpack.
+    pub fn from_value(value: &Value, ty: &Type) -> Result<Self, Error> {
+        Ok(Self { msgpack: msgpack::encode(value, ty)?.into(), json: Default::default() })
+    }
+
+    /// Decodes the msgpack, or else the JSON. With neither, the value is null.
+    pub fn to_value(&self, ty: &Type) -> Result<Value, Error> {
+        match (self.msgpack.is_empty(), self.json.is_empty()) {
+            (false, _) => msgpack::decode(self.msgpack.clone(), ty),
+            (true, false) => json::decode(self.json.clone(), ty),
+            (true, true) => Ok(Value::Null),
+        }
+    }
+
+    /// Encodes one of `block`'s values.
+    pub fn from_object(value: Value, block: &Block) -> Result<Self, Error> {
+        Self::from_value(&block.to_wire(value)?, block.wire_type())
+    }
+
+    /// Decodes one of `block`'s values.
+    pub fn to_object(&self, block: &Block) -> Result<Value, Error> {
+        block.from_wire(self.to_value(block.wire_type())?)
+    }
+}
+
+impl RawState {
+    /// Stores one of `block`'s values as Terraform does.
+    pub fn from_object(value: Value, block: &Block) -> Result<Self, Error> {
+        Ok(Self {
+            json: json::encode(&block.to_wire(value)?, block.wire_type())?.into(),
+            ..Self::default()
+        })
+    }
+
+    /// Reads the state as one of `block`'s values. Attributes that it lacks are null, and those
+    /// that the block lacks are dropped.
+    pub fn to_object(&self, block: &Block) -> Result<Value, Error> {
+        match (self.json.is_empty(), self.flatmap.is_empty()) {
+            (false, _) => {
+                block.from_wire(json::decode_lenient(self.json.clone(), block.wire_type())?)
+            }
+            (true, false) => flatmap::decode(&self.flatmap, block.ty()),
+            (true, true) => Ok(Value::Null),
+        }
+    }
+}
+
+impl IdentityData {
+    /// Encodes an identity whose schema is `block`.
+    pub fn from_object(value: Value, block: &Block) -> Result<Self, Error> {
+        Ok(Self { identity_data: Some(DynamicValue::from_object(value, block)?) })
+    }
+
+    /// Decodes an identity whose schema is `block`.
+    pub fn to_object(&self, block: &Block) -> Result<Value, Error> {
+        self.identity_data.as_ref().map_or(Ok(Value::Null), |data| data.to_object(block))
+    }
+}
+
+/// Ends at the first set, whose elements the protocol cannot address.
+impl From<&Path> for AttributePath {
+    fn from(path: &Path) -> Self {
+        let selector = |step: &Step| match step {
+            Step::Attribute(name) => Selector::Attribute(name.to_string()),
+            Step::Key(key) => Selector::Key(key.to_string()),
+            Step::Index(index) | Step::Member(index) => Selector::Index(*index as i64),
+        };
+        Self {
+            steps: path
+                .addressable()
+                .iter()
+                .map(|step| PathStep { selector: Some(selector(step)) })
+                .collect(),
+        }
+    }
+}
+
+/// Ends at the first step that makes no sense.
+impl From<AttributePath> for Path {
+    fn from(path: AttributePath) -> Self {
+        let step = |step: PathStep| match step.selector? {
+            Selector::Attribute(name) => Some(Step::Attribute(name.into())),
+            Selector::Key(key) => Some(Step::Key(key.into())),
+            Selector::Index(index) => index.try_into().ok().map(Step::Index),
+        };
+        path.steps.into_iter().map_while(step).collect()
+    }
+}
+
+impl From<tfschema::Diagnostic> for Diagnostic {
+    fn from(diagnostic: tfschema::Diagnostic) -> Self {
+        Self {
+            severity: if diagnostic.is_error() { Severity::Error } else { Severity::Warning }
+                .into(),
+            detail: diagnostic.located_detail(),
+            attribute: (!diagnostic.path.is_root()).then(|| (&diagnostic.path).into()),
+            summary: diagnostic.summary,
+        }
+    }
+}
+
+/// As in Terraform, only the severity "error" fails an operation.
+impl From<Diagnostic> for tfschema::Diagnostic {
+    fn from(diagnostic: Diagnostic) -> Self {
+        let is_error = diagnostic.severity() == Severity::Error;
+        Self {
+            severity: if is_error {
+                tfschema::Severity::Error
+            } else {
+                tfschema::Severity::Warning
+            },
+            summary: diagnostic.summary,
+            detail: diagnostic.detail,
+            path: diagnostic.attribute.map(Path::from).unwrap_or_default(),
+        }
+    }
+}
+
+impl From<DeferReason> for Deferred {
+    fn from(reason: DeferReason) -> Self {
+        Self { reason: reason.into() }
+    }
+}
+
+impl From<SystemTime> for Timestamp {
+    fn from(time: SystemTime) -> Self {
+        let since = time.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Self { seconds: since.as_secs() as i64, nanos: since.subsec_nanos() as i32 }
+    }
+}
+
+/// A moment that the system cannot hold is the epoch, which as a deadline means "now".
+impl From<Timestamp> for SystemTime {
+    fn from(time: Timestamp) -> Self {
+        let since = Duration::from_secs(time.seconds.max(0) as u64)
+            + Duration::from_nanos(time.nanos.max(0) as u64);
+        UNIX_EPOCH.checked_add(since).unwrap_or(UNIX_EPOCH)
+    }
+}

@@ -1,0 +1,119 @@
+//! State stores, which only protocol 6 has.
+
+use bytes::Bytes;
+use prost::Message;
+
+use super::*;
+
+/// The request of [`Service::configure_state_store`](crate::Service::configure_state_store).
+#[derive(Clone, PartialEq, Message)]
+pub struct ConfigureStateStoreRequest {
+    #[prost(string, tag = 1)]
+    pub type_name: String,
+    #[prost(message, optional, tag = 2)]
+    pub config: Option<DynamicValue>,
+    #[prost(message, optional, tag = 3)]
+    pub capabilities: Option<ChunkSize>,
+}
+
+/// The reply to [`Service::configure_state_store`](crate::Service::configure_state_store).
+#[derive(Clone, PartialEq, Message)]
+pub struct ConfigureStateStoreResponse {
+    #[prost(message, repeated, tag = 1)]
+    pub diagnostics: Vec<Diagnostic>,
+    #[prost(message, optional, tag = 2)]
+    pub capabilities: Option<ChunkSize>,
+}
+
+/// The size of the chunks in which states travel.
+#[derive(Clone, PartialEq, Message)]
+pub struct ChunkSize {
+    #[prost(int64, tag = 1)]
+    pub chunk_size: i64,
+}
+
+/// Names one state in a state store.
+#[derive(Clone, PartialEq, Message)]
+pub struct StateName {
+    #[prost(string, tag = 1)]
+    pub type_name: String,
+    #[prost(string, tag = 2)]
+    pub state_id: String,
+}
+
+/// Part of a state that is being read.
+#[derive(Clone, PartialEq, Message)]
+#[prost(skip_debug)]
+pub struct ReadStateChunk {
+    #[prost(bytes = "bytes", tag = 1)]
+    pub bytes: Bytes,
+    #[prost(int64, tag = 2)]
+    pub total_length: i64,
+    #[prost(message, optional, tag = 3)]
+    pub range: Option<ByteRange>,
+    #[prost(message, repeated, tag = 4)]
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Part of a state that is being written. The first names the state.
+#[derive(Clone, PartialEq, Message)]
+#[prost(skip_debug)]
+pub struct WriteStateChunk {
+    #[prost(message, optional, tag = 1)]
+    pub meta: Option<StateName>,
+    #[prost(bytes = "bytes", tag = 2)]
+    pub bytes: Bytes,
+    #[prost(int64, tag = 3)]
+    pub total_length: i64,
+    #[prost(message, optional, tag = 4)]
+    pub range: Option<ByteRange>,
+}
+
+/// Where a chunk lies in its state. Both ends are inclusive.
+#[derive(Clone, PartialEq, Message)]
+pub struct ByteRange {
+    #[prost(int64, tag = 1)]
+    pub start: i64,
+    #[prost(int64, tag = 2)]
+    pub end: i64,
+}
+
+/// The request of [`Service::lock_state`](crate::Service::lock_state).
+#[derive(Clone, PartialEq, Message)]
+pub struct LockStateRequest {
+    #[prost(string, tag = 1)]
+    pub type_name: String,
+    #[prost(string, tag = 2)]
+    pub state_id: String,
+    #[prost(string, tag = 3)]
+    pub operation: String,
+}
+
+/// The reply to [`Service::lock_state`](crate::Service::lock_state).
+#[derive(Clone, PartialEq, Message)]
+pub struct LockStateResponse {
+    #[prost(string, tag = 1)]
+    pub lock_id: String,
+    #[prost(message, repeated, tag = 2)]
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The request of [`Service::unlock_state`](crate::Service::unlock_state).
+#[derive(Clone, PartialEq, Message)]
+pub struct UnlockStateRequest {
+    #[prost(string, tag = 1)]
+    pub type_name: String,
+    #[prost(string, tag = 2)]
+    pub state_id: String,
+    #[prost(string, tag = 3)]
+    pub lock_id: String,
+}
+
+/// The reply to [`Service::get_states`](crate::Service::get_states).
+#[derive(Clone, PartialEq, Message)]
+pub struct GetStatesResponse {
+    #[prost(string, repeated, tag = 1)]
+    pub state_ids: Vec<String>,
+    #[prost(message, repeated, tag = 2)]
+    pub diagnostics: Vec<Diagnostic>,
+}
