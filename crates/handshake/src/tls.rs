@@ -1,0 +1,185 @@
+//! AutoMTLS: each side makes a certificate for one launch, and trusts only the other's.
+
+use std::sync::{Arc, LazyLock};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use p521::ecdsa::signature::Verifier;
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms, ring};
+use rustls::pki_types::{
+    AlgorithmIdentifier, CertificateDer, InvalidSignature, PrivateKeyDer, ServerName,
+    SignatureVerificationAlgorithm, UnixTime, alg_id,
+};
+use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, DistinguishedName, ServerConfig,
+    SignatureScheme,
+};
+
+use crate::Error;
+
+/// Go checks the certificate against this name.
+pub(crate) const SERVER_NAME: &str = "localhost";
+
+/// aws-lc-rs would spend longer on its first random bytes than a whole launch takes. ring has no
+/// post-quantum key exchange, which guards recorded traffic; this traffic never leaves the machine.
+#[allow(deprecated)]
+fn provider() -> CryptoProvider {
+    ring::default_provider()
+}
+
+/// A self-signed P-256 certificate and its key.
+pub(crate) struct Identity(pub(crate) Arc<CertifiedKey>);
+
+impl Identity {
+    pub(crate) fn generate() -> Result<Self, Error> {
+        let generate = || -> Result<_, Box<dyn std::error::Error + Send + Sync>> {
+            let made = rcgen::generate_simple_self_signed([SERVER_NAME.to_owned()])?;
+            let key = ring::sign::any_ecdsa_type(&PrivateKeyDer::Pkcs8(
+                made.signing_key.serialize_der().into(),
+            ))?;
+            Ok(CertifiedKey::new(vec![made.cert.der().clone()], key))
+        };
+        generate().map(|key| Self(Arc::new(key))).map_err(Error::cannot("make a certificate"))
+    }
+
+    pub(crate) fn certificate(&self) -> &[u8] {
+        &self.0.cert[0]
+    }
+
+    pub(crate) fn certificate_pem(&self) -> String {
+        format!(
+            "-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n",
+            BASE64_STANDARD.encode(self.certificate())
+        )
+    }
+
+    pub(crate) fn server_config(&self, host: Vec<u8>) -> Result<ServerConfig, Error> {
+        let mut config = ServerConfig::builder_with_provider(provider().into())
+            .with_safe_default_protocol_versions()
+            .map_err(Error::cannot("set up TLS"))?
+            .with_client_cert_verifier(Arc::new(Pinned(host)))
+            .with_cert_resolver(Arc::new(SingleCertAndKey::from(self.0.clone())));
+        config.alpn_protocols = vec![b"h2".to_vec()];
+        // A launch has one connection, so there is nothing to resume.
+        config.session_storage = Arc::new(rustls::server::NoServerSessionStorage {});
+        config.send_tls13_tickets = 0;
+        Ok(config)
+    }
+
+    pub(crate) fn client_config(&self, plugin: Vec<u8>) -> Result<ClientConfig, Error> {
+        let mut config = ClientConfig::builder_with_provider(provider().into())
+            .with_safe_default_protocol_versions()
+            .map_err(Error::cannot("set up TLS"))?
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(Pinned(plugin)))
+            .with_client_cert_resolver(Arc::new(SingleCertAndKey::from(self.0.clone())));
+        config.alpn_protocols = vec![b"h2".to_vec()];
+        config.resumption = rustls::client::Resumption::disabled();
+        Ok(config)
+    }
+}
+
+/// Accepts one certificate, from a peer that proves it holds the key. Stock verifiers will not do:
+/// they refuse Go's certificates, which call themselves authorities.
+#[derive(Debug)]
+struct Pinned(Vec<u8>);
+
+impl Pinned {
+    fn check(&self, presented: &CertificateDer<'_>) -> Result<(), rustls::Error> {
+        if **presented == *self.0 { Ok(()) } else { Err(CertificateError::UnknownIssuer.into()) }
+    }
+}
+
+/// The part that the two verifier traits have in common.
+macro_rules! verify_signatures {
+    () => {
+        verify_signatures!(verify_tls12_signature);
+        verify_signatures!(verify_tls13_signature);
+
+        fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+            ALGORITHMS.supported_schemes()
+        }
+    };
+    ($verify:ident) => {
+        fn $verify(
+            &self,
+            message: &[u8],
+            certificate: &CertificateDer<'_>,
+            signature: &DigitallySignedStruct,
+        ) -> Result<HandshakeSignatureValid, rustls::Error> {
+            rustls::crypto::$verify(message, certificate, signature, &ALGORITHMS)
+        }
+    };
+}
+
+impl ServerCertVerifier for Pinned {
+    fn verify_server_cert(
+        &self,
+        presented: &CertificateDer<'_>,
+        _: &[CertificateDer<'_>],
+        _: &ServerName<'_>,
+        _: &[u8],
+        _: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        self.check(presented).map(|()| ServerCertVerified::assertion())
+    }
+
+    verify_signatures!();
+}
+
+impl ClientCertVerifier for Pinned {
+    fn root_hint_subjects(&self) -> &[DistinguishedName] {
+        &[]
+    }
+
+    fn verify_client_cert(
+        &self,
+        presented: &CertificateDer<'_>,
+        _: &[CertificateDer<'_>],
+        _: UnixTime,
+    ) -> Result<ClientCertVerified, rustls::Error> {
+        self.check(presented).map(|()| ClientCertVerified::assertion())
+    }
+
+    verify_signatures!();
+}
+
+/// ring's algorithms and P-521, which Go uses and ring lacks.
+static ALGORITHMS: LazyLock<WebPkiSupportedAlgorithms> = LazyLock::new(|| {
+    const P521_ONLY: &[&dyn SignatureVerificationAlgorithm] = &[&P521];
+    let stock = provider().signature_verification_algorithms;
+    WebPkiSupportedAlgorithms {
+        all: [stock.all, P521_ONLY].concat().leak(),
+        mapping: [stock.mapping, &[(SignatureScheme::ECDSA_NISTP521_SHA512, P521_ONLY)]]
+            .concat()
+            .leak(),
+    }
+});
+
+#[derive(Debug)]
+struct P521;
+
+impl SignatureVerificationAlgorithm for P521 {
+    fn verify_signature(
+        &self,
+        public_key: &[u8],
+        message: &[u8],
+        signature: &[u8],
+    ) -> Result<(), InvalidSignature> {
+        let key =
+            p521::ecdsa::VerifyingKey::from_sec1_bytes(public_key).map_err(|_| InvalidSignature)?;
+        let signature =
+            p521::ecdsa::Signature::from_der(signature).map_err(|_| InvalidSignature)?;
+        key.verify(message, &signature).map_err(|_| InvalidSignature)
+    }
+
+    fn public_key_alg_id(&self) -> AlgorithmIdentifier {
+        alg_id::ECDSA_P521
+    }
+
+    fn signature_alg_id(&self) -> AlgorithmIdentifier {
+        alg_id::ECDSA_SHA512
+    }
+}
