@@ -10,6 +10,7 @@ pub mod model;
 pub mod pairing;
 mod provider;
 pub mod rules;
+mod secrets;
 mod spelling;
 mod suggest;
 mod validate;

@@ -35,6 +35,13 @@ impl Error {
         self
     }
 
+    /// Restates the error for the value that holds the faulty one at `path`.
+    #[cold]
+    #[must_use]
+    pub fn within_path(self, path: &[Step]) -> Self {
+        path.iter().cloned().rfold(self, Self::within)
+    }
+
     /// Where the faulty value is.
     pub fn path(&self) -> &Path {
         &self.0.path

@@ -49,9 +49,9 @@ impl Value {
     /// ```
     /// use tftypes::{Value, value};
     ///
-    /// let planned = value!({ id: unknown, ports: [80, unknown] });
-    /// let stored = planned.transform(|_, v| Ok(if v.is_unknown() { Value::Null } else { v }))?;
-    /// assert_eq!(stored, value!({ id: null, ports: [80, null] }));
+    /// let names = value!({ first: "a", others: ["b", unknown] });
+    /// let loud = names.transform(|_, v| Ok(v.as_str().map(str::to_uppercase).map_or(v, Value::from)))?;
+    /// assert_eq!(loud, value!({ first: "A", others: ["B", unknown] }));
     /// # Ok::<(), tftypes::Error>(())
     /// ```
     pub fn transform(
@@ -69,6 +69,16 @@ impl Value {
             }
         }
         transform(self, &mut Path::root(), &mut change)
+    }
+
+    /// The value with null in place of each unknown.
+    pub fn with_unknowns_as_null(&self) -> Value {
+        if self.is_wholly_known() {
+            return self.clone();
+        }
+        let known =
+            self.transform(|_, part| Ok(if part.is_unknown() { Value::Null } else { part }));
+        known.expect("null suits every type, so wrappers can restate theirs")
     }
 
     /// The same kind of value with each child replaced. Errors gain the child's step.

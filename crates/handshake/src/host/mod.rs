@@ -2,6 +2,7 @@
 
 mod channel;
 mod output;
+mod watchdog;
 
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
@@ -26,11 +27,13 @@ pub struct Options {
     pub start_timeout: Duration,
     /// Gets each line that the plugin logs or prints.
     pub on_line: Option<OnLine>,
+    /// Whether the plugin is ended even if this process is killed. On by default; Unix only.
+    pub watchdog: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { start_timeout: Duration::from_secs(60), on_line: None }
+        Self { start_timeout: Duration::from_secs(60), on_line: None, watchdog: true }
     }
 }
 
@@ -75,7 +78,10 @@ impl Plugin {
         let mut child = command.spawn().map_err(Error::cannot(format_args!("run {program}")))?;
 
         let stdout = BufReader::new(child.stdout.take().expect("stdout was piped"));
-        let process = Process::watch(child, options.on_line);
+        let folder = socket_folder.as_ref().map(tempfile::TempDir::path);
+        let watchdog =
+            child.id().filter(|_| options.watchdog).and_then(|id| watchdog::start(id, folder));
+        let process = Process::watch(child, watchdog, options.on_line);
         let connecting =
             timeout(options.start_timeout, connect(stdout, &process, protocol, &identity)).await;
         let silent =
@@ -102,6 +108,11 @@ impl Plugin {
     /// After a call has failed: the plugin's exit and its last output, if it has died.
     pub async fn crash(&self) -> Option<Error> {
         timeout(Duration::from_millis(500), self.process.death()).await.ok()
+    }
+
+    /// An error that says `what` the plugin did, with its last output.
+    pub fn failure(&self, what: String) -> Error {
+        self.process.failure(what)
     }
 
     /// Asks the plugin to exit, and kills it if it has not after two seconds. Gives how it ended.
@@ -171,7 +182,7 @@ struct Process {
 }
 
 impl Process {
-    fn watch(mut child: Child, on_line: Option<OnLine>) -> Self {
+    fn watch(mut child: Child, watchdog: Option<Child>, on_line: Option<OnLine>) -> Self {
         let (output, logged, kill) =
             (Output::new(on_line), CancellationToken::new(), CancellationToken::new());
         let (id, (exited, exit)) = (child.id().unwrap_or(0), watch::channel(None));
@@ -187,7 +198,11 @@ impl Process {
             if killed.run_until_cancelled(child.wait()).await.is_none() {
                 let _ = child.start_kill();
             }
-            exited.send(child.wait().await.ok())
+            let status = child.wait().await.ok();
+            if let Some(mut watchdog) = watchdog {
+                let _ = watchdog.start_kill();
+            }
+            exited.send(status)
         });
         Self { id, output, exit, logged, _kill_on_drop: kill.clone().drop_guard(), kill }
     }

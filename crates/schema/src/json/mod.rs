@@ -16,4 +16,4 @@ mod read;
 mod write;
 
 pub use read::read;
-pub use write::{write, write_schema};
+pub use write::write;

@@ -21,11 +21,6 @@ pub fn write<'a>(
     Ok(serde_json::to_writer(out, &file)?)
 }
 
-/// Writes the entry of one resource, data source or the like.
-pub fn write_schema(out: impl io::Write, kind: Kind, schema: &Schema) -> io::Result<()> {
-    Ok(serde_json::to_writer(out, &Writer::default().schema(kind, schema))?)
-}
-
 fn raw(record: &impl Serialize) -> Shared {
     Shared(serde_json::value::to_raw_value(record).expect("records have only string keys").into())
 }

@@ -223,10 +223,7 @@ impl Reader<'_> {
 
 pub fn set_default<T: FieldType>(field: &mut Field, default: T) {
     // What a default leaves unknown is computed, just as if it had been configured without it.
-    let known = |value: Value| {
-        value.transform(|_, part| Ok(if part.is_unknown() { Value::Null } else { part }))
-    };
-    match default.to_value().and_then(known).and_then(|value| value.convert(&field.ty())) {
+    match default.to_value().and_then(|value| value.with_unknowns_as_null().convert(&field.ty())) {
         Ok(value) => field.behavior.default = Some(value),
         Err(error) => field.behavior.validators.push(Validator::mistaken(error)),
     }
@@ -258,9 +255,10 @@ pub fn check_newtype(value: &Value, validators: &[Validator]) -> Result<(), Erro
 }
 
 pub(super) fn first_error(diagnostics: Diagnostics) -> Result<(), Error> {
-    diagnostics.into_iter().find(crate::Diagnostic::is_error).map_or(Ok(()), |found| {
-        Err(found.path.iter().cloned().rfold(Error::new(found.detail), Error::within))
-    })
+    diagnostics
+        .into_iter()
+        .find(crate::Diagnostic::is_error)
+        .map_or(Ok(()), |found| Err(Error::new(found.detail).within_path(&found.path)))
 }
 
 /// The first of `names` that is among `reserved`, at compile time.

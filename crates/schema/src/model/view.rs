@@ -146,6 +146,6 @@ impl<'a, T: FieldType> View<'a, T> {
     }
 
     fn locate(&self, error: Error) -> Error {
-        self.path.iter().cloned().rfold(error, Error::within)
+        error.within_path(&self.path)
     }
 }

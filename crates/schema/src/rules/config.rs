@@ -2,7 +2,7 @@
 
 use tftypes::{Error, Object, Step, Value};
 
-use crate::{Block, Contents, Field, Nested, Nesting, did_you_mean};
+use crate::{Block, Contents, Field, Nested, Nesting, Presence, did_you_mean};
 
 /// Turns a partial configuration into a value of the block's type, as Terraform does with HCL.
 ///
@@ -31,6 +31,9 @@ pub fn pad_config(block: &Block, partial: &Value) -> Result<Value, Error> {
 fn pad_field(field: &Field, given: &Value) -> Result<Value, Error> {
     if given.is_null() && field.presence.is_required() {
         return Err(Error::new("this attribute is required"));
+    }
+    if !given.is_null() && field.presence == Presence::Computed {
+        return Err(Error::new("only the provider can set this attribute"));
     }
     let Some(nested) = field.nested() else { return given.convert(&field.ty()) };
     let value = match given.concrete() {

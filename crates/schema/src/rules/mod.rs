@@ -7,6 +7,7 @@ mod config;
 mod plan;
 mod propose;
 mod result;
+mod set_contents;
 
 use tftypes::{Error, Step};
 
@@ -14,6 +15,7 @@ pub use self::config::{normalize_blocks, pad_config};
 pub use self::plan::check_plan;
 pub use self::propose::proposed_new;
 pub use self::result::check_result;
+pub use self::set_contents::check_set_contents;
 
 #[derive(Default)]
 struct Faults(Vec<Error>);

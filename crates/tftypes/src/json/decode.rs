@@ -21,7 +21,13 @@ pub fn decode_lenient(input: impl Into<Bytes>, ty: &Type) -> Result<Value, Error
 
 /// Reads any JSON, with arrays as tuples. [`Value::convert`] then gives it a type.
 pub fn decode_plain(input: impl Into<Bytes>) -> Result<Value, Error> {
-    run(&input.into(), false, |decoder, json| decoder.plain(json, 0))
+    run(&input.into(), false, |decoder, json| decoder.plain(json, false, 0))
+}
+
+/// Like [`decode_plain`], for JSON that a person wrote: a key that is given twice is an error,
+/// where otherwise the last one counts.
+pub fn decode_config(input: impl Into<Bytes>) -> Result<Value, Error> {
+    run(&input.into(), false, |decoder, json| decoder.plain(json, true, 0))
 }
 
 fn run(
@@ -182,19 +188,36 @@ impl Decoder<'_> {
         Ok(Value::stated(ty, value)?)
     }
 
-    fn plain(&mut self, json: &mut Jiter<'_>, depth: usize) -> Result<Value, Failure> {
+    fn plain(
+        &mut self,
+        json: &mut Jiter<'_>,
+        is_strict: bool,
+        depth: usize,
+    ) -> Result<Value, Failure> {
         let ty = match json.peek()? {
             Peek::Array => {
                 let depth = descend(depth)?;
                 let element = |json: &mut Jiter<'_>, index| {
-                    self.plain(json, depth).map_err(|error| error.within(Step::Index(index)))
+                    self.plain(json, is_strict, depth)
+                        .map_err(|error| error.within(Step::Index(index)))
                 };
                 return Ok(Value::Tuple(read_array(json, element)?.into()));
             }
             Peek::Object => {
                 let depth = descend(depth)?;
-                let fields =
-                    self.entries(json, Step::Attribute, |this, json| this.plain(json, depth))?;
+                let fields = self.entries(json, Step::Attribute, |this, json| {
+                    this.plain(json, is_strict, depth)
+                })?;
+                let mut seen = foldhash::HashSet::<&Text>::default();
+                if let Some((name, _)) =
+                    fields.iter().find(|(name, _)| is_strict && !seen.insert(name))
+                {
+                    let line = json.current_position().line;
+                    let message = format_args!(
+                        "{name:?} is given twice in the object that ends on line {line}"
+                    );
+                    return Err(Error::new(message).into());
+                }
                 return Ok(Value::Object(fields.into_iter().collect()));
             }
             Peek::True | Peek::False => Type::Bool,

@@ -21,7 +21,7 @@ mod types;
 
 use jiter::{Jiter, JiterError, Peek};
 
-pub use self::decode::{decode, decode_lenient, decode_plain};
+pub use self::decode::{decode, decode_config, decode_lenient, decode_plain};
 pub use self::encode::{encode, encode_plain};
 use crate::Error;
 
@@ -62,7 +62,7 @@ impl Failure {
                     "invalid JSON: {}",
                     syntax.description(&Jiter::new(input))
                 ));
-                place.path().iter().cloned().rfold(error, Error::within)
+                error.within_path(place.path())
             }
         }
     }

@@ -262,7 +262,7 @@ fn locate((input, ty): (&[u8], &Type), remaining: usize, error: Error) -> Error 
         steps.push(step);
         (reader, ty) = (child, child_ty);
     }
-    steps.into_iter().rfold(error, Error::within)
+    error.within_path(&steps)
 }
 
 fn child_holding<'a>(

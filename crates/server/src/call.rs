@@ -1,0 +1,185 @@
+use std::any::Any;
+use std::fmt::Display;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, SystemTime};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tfproto::messages::{ClientCapabilities, DeferReason};
+use tfschema::{Diagnostic, Diagnostics};
+use tftypes::{FromValue, Path, Value};
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+use crate::locks::{Lock, Locks};
+use crate::private::{self, Private};
+use crate::{Error, Result, Wait};
+
+/// One call from Terraform: the way to warn, to keep private state, and to hear a request to stop.
+///
+/// Every context dereferences to this. Clones are cheap, and are the same call.
+#[derive(Clone)]
+pub struct Call(pub(crate) Arc<State>);
+
+pub(crate) struct State {
+    pub(crate) setup: Setup,
+    pub(crate) capabilities: ClientCapabilities,
+    pub(crate) locks: Arc<Locks>,
+    pub(crate) stop: CancellationToken,
+    pub(crate) config: Value,
+    pub(crate) provider_meta: Value,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) outcome: Mutex<Outcome>,
+    pub(crate) checkpointed: Notify,
+}
+
+/// What a handler says besides its result.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub(crate) diagnostics: Diagnostics,
+    pub(crate) private: Private,
+    pub(crate) checkpoint: Option<(Value, Private)>,
+    pub(crate) deferred: Option<DeferReason>,
+    pub(crate) renew_at: Option<SystemTime>,
+    pub(crate) timed_out: bool,
+    /// Set by a hook's default body, so that the engine need not call that hook again.
+    pub(crate) has_no_hook: bool,
+}
+
+/// How far the provider has got with its configuration.
+#[derive(Clone, Default)]
+pub(crate) struct Setup {
+    pub(crate) terraform_version: Arc<str>,
+    pub(crate) provider: Configured,
+}
+
+#[derive(Clone, Default)]
+pub(crate) enum Configured {
+    #[default]
+    NotYet,
+    /// The configuration has an unknown here.
+    Waiting(Arc<Path>),
+    Ready(Arc<dyn Any + Send + Sync>),
+}
+
+impl Configured {
+    pub(crate) fn get(&self) -> Result<&Arc<dyn Any + Send + Sync>> {
+        match self {
+            Self::Ready(provider) => Ok(provider),
+            Self::NotYet => Err(Error::new("This call needs a configured provider: ConfigureProvider must succeed first.")
+                .with_summary("The provider is not configured")),
+            Self::Waiting(path) => Err(Error::new(format_args!(
+                "The provider cannot reach its service, because {path} in its configuration is not known until apply. \
+                 Apply what that depends on first, with -target."
+            ))
+            .with_summary("The provider's configuration is not known yet")),
+        }
+    }
+}
+
+impl Call {
+    pub(crate) fn outcome(&self) -> MutexGuard<'_, Outcome> {
+        crate::lock(&self.0.outcome)
+    }
+
+    /// What `configure` returned. This fails during validation, and in a plan while the provider's
+    /// configuration has unknowns.
+    pub fn try_provider<P: Any + Send + Sync>(&self) -> Result<Arc<P>> {
+        let provider = self.0.setup.provider.get()?.clone();
+        provider.downcast().map_err(|_| {
+            Error::new(format_args!("the provider is not a {}", std::any::type_name::<P>()))
+        })
+    }
+
+    /// The version of Terraform or OpenTofu, as it told the provider. Empty before it has.
+    pub fn terraform_version(&self) -> &str {
+        &self.0.setup.terraform_version
+    }
+
+    /// The module's `provider_meta` block, if it has one. See [`Server::provider_meta`](crate::Server::provider_meta).
+    pub fn provider_meta<M: FromValue>(&self) -> Result<Option<M>> {
+        Ok(self.0.provider_meta.to()?)
+    }
+
+    /// Warns Terraform's user.
+    pub fn warn(&self, summary: impl Display, detail: impl Display) {
+        self.report(Diagnostic::warning(summary, detail));
+    }
+
+    /// Adds any diagnostic, as when there are several errors to report. An error fails the call
+    /// whatever the handler returns, but a returned object is still saved.
+    pub fn report(&self, diagnostic: Diagnostic) {
+        self.outcome().diagnostics.push(diagnostic);
+    }
+
+    /// What was put at `key` in the private state, which Terraform stores but never shows.
+    pub fn private<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        self.outcome().private.get(private::check_key(key)?)
+    }
+
+    /// Puts `value` at `key` in the private state, as JSON. `None` removes the key.
+    pub fn set_private(&self, key: &str, value: &(impl Serialize + ?Sized)) -> Result<()> {
+        self.outcome().private.set(private::check_key(key)?, value)
+    }
+
+    /// Whether the handler has been asked to finish, by Ctrl-C, SIGTERM or its timeout.
+    pub fn is_stopped(&self) -> bool {
+        self.0.stop.is_cancelled()
+    }
+
+    /// Waits for `work`, unless the handler is asked to finish first: then `work` is dropped and
+    /// this fails. Use it for waiting, and not for a request whose reply must not be lost.
+    pub async fn until_stopped<T>(&self, work: impl IntoFuture<Output = T>) -> Result<T> {
+        self.0.stop.run_until_cancelled(work.into_future()).await.ok_or_else(|| self.stop_error())
+    }
+
+    pub(crate) fn stop_error(&self) -> Error {
+        match self.0.timeout.filter(|_| self.outcome().timed_out) {
+            Some(timeout) => Error::new(format_args!("timed out after {timeout:?}")),
+            None => Error::new("interrupted"),
+        }
+    }
+
+    /// Polls or retries with back-off, until the handler is asked to finish.
+    pub fn wait(&self) -> Wait<'_> {
+        Wait::new(self)
+    }
+
+    /// Waits until no other call of this provider holds `key`, as for objects that share a parent.
+    pub async fn lock(&self, key: impl Into<String>) -> Result<Lock> {
+        self.until_stopped(self.0.locks.clone().acquire(key.into())).await
+    }
+
+    /// Whether the caller can put work off to a later run. No released CLI can.
+    pub fn can_defer(&self) -> bool {
+        self.0.capabilities.deferral_allowed
+    }
+
+    /// Puts this read, plan, import or open off to a later run, or fails if the caller cannot.
+    pub fn defer(&self, reason: DeferReason) -> Result<()> {
+        if !self.can_defer() {
+            return Err(Error::new(
+                "This must wait for a later run, which needs a build of Terraform 1.9 or later with deferred actions \
+                 enabled. Apply what it depends on first, with -target.",
+            ));
+        }
+        self.outcome().deferred = Some(reason);
+        Ok(())
+    }
+
+    /// Asks for an ephemeral resource to be renewed after `delay`.
+    pub fn renew_after(&self, delay: Duration) {
+        self.outcome().renew_at = SystemTime::now().checked_add(delay);
+    }
+
+    pub(crate) fn save_checkpoint(&self, state: Value) {
+        let mut outcome = self.outcome();
+        outcome.checkpoint = Some((state, outcome.private.clone()));
+        self.0.checkpointed.notify_one();
+    }
+
+    pub(crate) fn no_hook(&self) -> Result<()> {
+        self.outcome().has_no_hook = true;
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! Data sources and ephemeral resources, which both answer a configuration with a value.
+
+use tfproto::messages::*;
+use tfschema::{Block, Schema};
+use tftypes::{Bytes, Value};
+
+use super::detached;
+use super::exchange::{Attempt, Exchange, Given};
+use crate::plan::{Lens, normalize, reconcile};
+use crate::runtime::Registry;
+use crate::{Call, Result};
+
+/// A configuration as its handler sees it: with its defaults.
+pub(super) fn wanted(
+    exchange: &mut Exchange,
+    block: &Block,
+    config: &Option<DynamicValue>,
+) -> Attempt<Value> {
+    let config = exchange.decode_config(block, config)?;
+    let wanted = normalize(block, &config, &Value::Null, &mut exchange.diagnostics);
+    let wanted = crate::plan::with_write_only(block, &wanted, &config).unwrap_or(wanted);
+    exchange.proceed().map(|()| wanted)
+}
+
+/// Runs `handler`, unless the call is put off, and then the value is unknown.
+async fn answer(
+    exchange: &mut Exchange,
+    block: &Block,
+    config: &Value,
+    call: &Call,
+    handler: impl Future<Output = Result<Value>> + Send + 'static,
+) -> Attempt<(Option<DynamicValue>, Option<Deferred>)> {
+    let mut deferred = exchange.deferral(call);
+    if deferred.is_none() {
+        let found = exchange.run(call, handler).await?;
+        deferred = call.outcome().deferred.map(Into::into);
+        if deferred.is_none() {
+            return Ok((
+                exchange
+                    .store(block, reconcile(block, config, found, Lens::Configured), &Value::Null)?
+                    .1,
+                None,
+            ));
+        }
+    }
+    Ok((exchange.encode(block, Value::UNKNOWN)?, deferred))
+}
+
+pub(super) async fn read(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: ReadDataSourceRequest,
+    reply: &mut ReadDataSourceResponse,
+) -> Attempt {
+    exchange.allow(request.client_capabilities);
+    let (entry, Schema { block, .. }) =
+        exchange.find(&registry.data_sources, &request.type_name)?;
+    let config = wanted(exchange, block, &request.config)?;
+    let call = exchange.call(Given {
+        provider_meta: request.provider_meta,
+        timed_by: Some(&config),
+        ..Given::default()
+    })?;
+    let reading = detached!(entry, config, call => entry.handler.read(&config, &call).await);
+    (reply.state, reply.deferred) = answer(exchange, block, &config, &call, reading).await?;
+    Ok(())
+}
+
+fn lease(call: &Call) -> (Option<Bytes>, Option<Timestamp>) {
+    let outcome = call.outcome();
+    (Some(outcome.private.0.clone()), outcome.renew_at.map(Into::into))
+}
+
+pub(super) async fn open(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: OpenEphemeralResourceRequest,
+    reply: &mut OpenEphemeralResourceResponse,
+) -> Attempt {
+    exchange.allow(request.client_capabilities);
+    let (entry, Schema { block, .. }) = exchange.find(&registry.ephemerals, &request.type_name)?;
+    let config = wanted(exchange, block, &request.config)?;
+    let call = exchange.call(Given { timed_by: Some(&config), ..Given::default() })?;
+    let opening = detached!(entry, config, call => entry.handler.open(&config, &call).await);
+    (reply.result, reply.deferred) = answer(exchange, block, &config, &call, opening).await?;
+    (reply.private, reply.renew_at) = lease(&call);
+    Ok(())
+}
+
+pub(super) async fn renew(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: LeaseRequest,
+    reply: &mut RenewEphemeralResourceResponse,
+) -> Attempt {
+    reply.private.clone_from(&request.private);
+    let (entry, _) = exchange.find(&registry.ephemerals, &request.type_name)?;
+    let call = exchange
+        .call(Given { private: request.private.unwrap_or_default(), ..Given::default() })?;
+    exchange.run(&call, detached!(entry, call => entry.handler.renew(&call).await)).await?;
+    (reply.private, reply.renew_at) = lease(&call);
+    Ok(())
+}
+
+pub(super) async fn close(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: LeaseRequest,
+    _: &mut DiagnosticsResponse,
+) -> Attempt {
+    let (entry, _) = exchange.find(&registry.ephemerals, &request.type_name)?;
+    let call = exchange
+        .call(Given { private: request.private.unwrap_or_default(), ..Given::default() })?;
+    exchange.run(&call, detached!(entry, call => entry.handler.close(&call).await)).await
+}

@@ -1,0 +1,231 @@
+//! What every RPC does: find its type, decode and encode values, run a handler, and report.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use futures_util::future::BoxFuture;
+use tfproto::messages::{self, ClientCapabilities, DeferReason, Deferred, DynamicValue};
+use tfschema::{Block, Diagnostic, Diagnostics, Schema};
+use tftypes::{Bytes, Value};
+
+use super::Engine;
+use super::task::{self, Abandon};
+use crate::Result;
+use crate::call::{Call, Configured, Outcome, State};
+use crate::plan::{is_storable, settle};
+use crate::private::Private;
+use crate::runtime::{Entry, Handler, Section};
+
+/// The RPC has failed, and its diagnostics say why.
+pub(super) struct Failed;
+
+pub(super) type Attempt<T = ()> = Result<T, Failed>;
+
+/// One RPC on its way through the engine.
+pub(super) struct Exchange {
+    pub(super) engine: Engine,
+    pub(super) diagnostics: Diagnostics,
+    pub(super) capabilities: ClientCapabilities,
+    /// Such as "create", to head a handler's error with.
+    pub(super) verb: &'static str,
+    subject: String,
+    /// The schema that the diagnostics' paths are in.
+    block: Option<Arc<Block>>,
+}
+
+/// What a handler's [`Call`] starts with.
+#[derive(Default)]
+pub(super) struct Given<'a> {
+    pub(super) config: Value,
+    pub(super) private: Bytes,
+    pub(super) provider_meta: Option<DynamicValue>,
+    /// The object whose `timeouts` apply.
+    pub(super) timed_by: Option<&'a Value>,
+}
+
+impl Exchange {
+    pub(super) fn new(engine: Engine, verb: &'static str) -> Self {
+        let (diagnostics, capabilities, subject) = Default::default();
+        Self { engine, diagnostics, capabilities, verb, subject, block: None }
+    }
+
+    pub(super) fn allow(&mut self, capabilities: Option<ClientCapabilities>) {
+        self.capabilities = capabilities.unwrap_or_default();
+    }
+
+    pub(super) fn fail(&mut self, diagnostic: Diagnostic) -> Failed {
+        self.diagnostics.push(diagnostic);
+        Failed
+    }
+
+    /// Fails if anything so far has.
+    pub(super) fn proceed(&self) -> Attempt {
+        if self.diagnostics.has_errors() { Err(Failed) } else { Ok(()) }
+    }
+
+    pub(super) fn check<T>(&mut self, result: Result<T, Diagnostic>) -> Attempt<T> {
+        result.map_err(|diagnostic| self.fail(diagnostic))
+    }
+
+    /// Reports an error under a heading that says what was being done.
+    pub(super) fn attempt<T>(&mut self, result: Result<T, impl Into<crate::Error>>) -> Attempt<T> {
+        result.map_err(|error| {
+            let heading = format!("Cannot {} {}", self.verb, self.subject);
+            self.fail(error.into().into_diagnostic(heading.trim_end()))
+        })
+    }
+
+    pub(super) fn faults(&mut self, summary: &str, faults: &[tftypes::Error]) {
+        let summary = format_args!("{summary} for {}", self.subject);
+        self.diagnostics.extend(faults.iter().map(|fault| Diagnostic::from_error(summary, fault)));
+    }
+
+    /// Makes the type called `name` the subject of this exchange.
+    pub(super) fn find<'a, H: Handler + ?Sized>(
+        &mut self,
+        section: &'a Section<H>,
+        name: &str,
+    ) -> Attempt<(&'a Arc<Entry<H>>, &'a Schema)> {
+        tracing::Span::current().record("tf_resource_type", name);
+        let entry = self.check(section.get(name))?;
+        Ok((entry, self.focus_on(entry)?))
+    }
+
+    pub(super) fn focus_on<'a, H: Handler + ?Sized>(
+        &mut self,
+        entry: &'a Entry<H>,
+    ) -> Attempt<&'a Schema> {
+        self.subject = entry.name.to_string();
+        let schema = self.check(entry.schema())?;
+        self.block = Some(schema.block.clone());
+        Ok(schema)
+    }
+
+    pub(super) fn decode(
+        &mut self,
+        block: &Block,
+        what: &str,
+        encoded: &Option<DynamicValue>,
+    ) -> Attempt<Value> {
+        let decoded = encoded.as_ref().map_or(Ok(Value::Null), |encoded| encoded.to_object(block));
+        decoded.map_err(|error| {
+            self.fail(Diagnostic::from_error(
+                format_args!("The {what} does not fit the schema of {}", self.subject),
+                &error,
+            ))
+        })
+    }
+
+    /// A configuration that a hand-written client left out is one with nothing in it.
+    pub(super) fn decode_config(
+        &mut self,
+        block: &Block,
+        encoded: &Option<DynamicValue>,
+    ) -> Attempt<Value> {
+        self.decode(block, "configuration", encoded)
+            .map(|config| if config.is_null() { block.empty() } else { config })
+    }
+
+    pub(super) fn encode(&mut self, block: &Block, value: Value) -> Attempt<Option<DynamicValue>> {
+        let encoded = DynamicValue::from_object(value, block);
+        encoded.map(Some).map_err(|error| {
+            self.faults("The provider made an invalid value", &[error]);
+            Failed
+        })
+    }
+
+    /// Encodes a state, saving what can be saved of a faulty one. Gives the value as encoded.
+    pub(super) fn store(
+        &mut self,
+        block: &Block,
+        state: Value,
+        prior: &Value,
+    ) -> Attempt<(Value, Option<DynamicValue>)> {
+        if is_storable(&state)
+            && !state.is_null()
+            && let Ok(encoded) = DynamicValue::from_object(state.clone(), block)
+        {
+            return Ok((state, Some(encoded)));
+        }
+        let (settled, faults) = settle(block, &state, prior);
+        self.faults("The provider returned an invalid result", &faults);
+        Ok((settled.clone(), self.encode(block, settled)?))
+    }
+
+    pub(super) fn call(&mut self, given: Given<'_>) -> Attempt<Call> {
+        let engine = self.engine.clone();
+        let provider_meta = match &engine.registry().provider_meta {
+            Some(entry) if given.provider_meta.is_some() => {
+                let schema = self.check(entry.schema())?;
+                self.decode(&schema.block, "provider_meta", &given.provider_meta)?
+            }
+            _ => Value::Null,
+        };
+        let (setup, stop) = engine.snapshot();
+        Ok(Call(Arc::new(State {
+            setup,
+            stop,
+            provider_meta,
+            capabilities: self.capabilities.clone(),
+            locks: engine.0.locks.clone(),
+            config: given.config,
+            timeout: given
+                .timed_by
+                .and_then(|object| crate::timeouts::timeout_of(object, self.verb)),
+            outcome: Mutex::new(Outcome { private: Private(given.private), ..Outcome::default() }),
+            checkpointed: Default::default(),
+        })))
+    }
+
+    /// Says why this call must wait, if the provider's configuration has unknowns and it can.
+    pub(super) fn deferral(&self, call: &Call) -> Option<Deferred> {
+        let must_wait = matches!(call.0.setup.provider, Configured::Waiting(_)) && call.can_defer();
+        must_wait.then(|| DeferReason::ProviderConfigUnknown.into())
+    }
+
+    /// Runs a handler that needs the configured provider.
+    pub(super) async fn run<T: Send + 'static>(
+        &mut self,
+        call: &Call,
+        handler: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Attempt<T> {
+        self.attempt(call.0.setup.provider.get())?;
+        let value = self.run_as(call, Abandon::AfterGrace, Box::pin(handler)).await?;
+        self.proceed().map(|()| value)
+    }
+
+    /// Gives the handler's value even if it also reported errors.
+    pub(super) async fn run_as<T: Send + 'static>(
+        &mut self,
+        call: &Call,
+        abandon: Abandon,
+        handler: BoxFuture<'static, Result<T>>,
+    ) -> Attempt<T> {
+        let result = task::run(call, abandon, handler).await;
+        self.diagnostics.extend(std::mem::take(&mut call.outcome().diagnostics));
+        self.attempt(result)
+    }
+
+    /// Runs a hook, and notes in `is_absent` if it turns out to be the default one.
+    pub(super) async fn run_hook<T: Send + 'static>(
+        &mut self,
+        call: &Call,
+        is_absent: &AtomicBool,
+        hook: BoxFuture<'static, Result<T>>,
+    ) -> Attempt<T> {
+        let value = self.run_as(call, Abandon::AfterGrace, hook).await?;
+        is_absent.store(call.outcome().has_no_hook, Ordering::Relaxed);
+        self.proceed().map(|()| value)
+    }
+
+    pub(super) fn finish(self) -> Vec<messages::Diagnostic> {
+        let block = self.block.filter(|block| block.has_secrets());
+        let redact = |diagnostic: Diagnostic| match &block {
+            Some(block) => {
+                Diagnostic { path: block.without_secret_keys(&diagnostic.path), ..diagnostic }
+            }
+            None => diagnostic,
+        };
+        self.diagnostics.into_iter().map(redact).map(Into::into).collect()
+    }
+}

@@ -1,0 +1,137 @@
+//! The provider as a whole: what it offers, and its configuration.
+
+use std::sync::Arc;
+
+use tfproto::SchemaResponse;
+use tfproto::messages::*;
+use tfschema::{Diagnostic, Kind, ProviderSchema};
+use tftypes::Value;
+
+use super::detached;
+use super::exchange::{Attempt, Exchange, Given};
+use super::task::Abandon;
+use crate::call::{Configured, Setup};
+use crate::plan::normalize;
+use crate::runtime::{Handler, Registry, Section};
+
+const CAPABILITIES: ServerCapabilities = ServerCapabilities {
+    plan_destroy: true,
+    get_provider_schema_optional: true,
+    move_resource_state: true,
+    generate_resource_config: true,
+};
+
+pub(super) async fn metadata(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    _: Empty,
+    reply: &mut GetMetadataResponse,
+) -> Attempt {
+    fn names<H: ?Sized, S>(
+        exchange: &mut Exchange,
+        section: &Section<H, S>,
+    ) -> Attempt<Vec<Named>> {
+        Ok(exchange
+            .check(section.sorted())?
+            .into_iter()
+            .map(|entry| Named { name: entry.name.to_string() })
+            .collect())
+    }
+    reply.server_capabilities = Some(CAPABILITIES);
+    reply.resources = names(exchange, &registry.resources)?;
+    reply.data_sources = names(exchange, &registry.data_sources)?;
+    reply.ephemeral_resources = names(exchange, &registry.ephemerals)?;
+    reply.list_resources = names(exchange, &registry.lists)?;
+    reply.actions = names(exchange, &registry.actions)?;
+    reply.state_stores = names(exchange, &registry.state_stores)?;
+    reply.functions = names(exchange, &registry.functions)?;
+    Ok(())
+}
+
+pub(super) async fn schema(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    _: Empty,
+    reply: &mut SchemaResponse,
+) -> Attempt {
+    /// Goes on past a mistake, so that the author sees every type's at once.
+    fn add<H: Handler + ?Sized>(
+        exchange: &mut Exchange,
+        all: &mut ProviderSchema,
+        kind: Kind,
+        section: &Section<H>,
+    ) {
+        let entries = exchange.check(section.sorted()).unwrap_or_default().into_iter();
+        *all.section_mut(kind) = entries
+            .filter_map(|entry| {
+                Some((entry.name.to_string(), exchange.check(entry.schema()).ok()?.clone()))
+            })
+            .collect();
+    }
+    let mut all = ProviderSchema::default();
+    add(exchange, &mut all, Kind::Resource, &registry.resources);
+    add(exchange, &mut all, Kind::DataSource, &registry.data_sources);
+    add(exchange, &mut all, Kind::Ephemeral, &registry.ephemerals);
+    add(exchange, &mut all, Kind::List, &registry.lists);
+    add(exchange, &mut all, Kind::Action, &registry.actions);
+    add(exchange, &mut all, Kind::StateStore, &registry.state_stores);
+    all.provider = exchange.check(registry.provider.schema())?.clone();
+    all.provider_meta = exchange
+        .check(registry.provider_meta.as_ref().map(|entry| entry.schema()).transpose())?
+        .cloned();
+    for entry in exchange.check(registry.functions.sorted())? {
+        all.functions.insert(entry.name.to_string(), exchange.check(entry.signature())?.clone());
+    }
+    let lacks_resource = |name: &&String| {
+        registry.resources.find(name).is_none() || registry.identities.find(name).is_none()
+    };
+    if let Some(name) = all.section(Kind::List).keys().find(lacks_resource) {
+        let detail = format_args!(
+            "{name} can be listed, so it must also be a resource with an identity. This is a bug in the provider."
+        );
+        exchange.fail(Diagnostic::error("Invalid provider", detail));
+    }
+    (reply.schema, reply.capabilities) = (Arc::new(all), CAPABILITIES);
+    Ok(())
+}
+
+pub(super) async fn configure(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: ConfigureProviderRequest,
+    _: &mut DiagnosticsResponse,
+) -> Attempt {
+    exchange.allow(request.client_capabilities);
+    let entry = &registry.provider;
+    let block = &exchange.focus_on(entry)?.block;
+    let config = exchange.decode_config(block, &request.config)?;
+    let config = normalize(block, &config, &Value::Null, &mut exchange.diagnostics);
+    exchange.proceed()?;
+    exchange.engine.session().setup.terraform_version = request.terraform_version.into();
+
+    let mut unknown = None;
+    config.walk(|path, part| {
+        unknown = unknown.take().or_else(|| part.is_unknown().then(|| path.clone()));
+        unknown.is_none()
+    });
+    let provider = match unknown.filter(|_| !entry.handler.accepts_unknown_config()) {
+        // Not as far as any map key, which could be part of a secret.
+        Some(path) => Ok(Configured::Waiting(Arc::new(
+            path.iter()
+                .take_while(|step| !matches!(step, tftypes::Step::Key(_)))
+                .cloned()
+                .collect(),
+        ))),
+        None => {
+            let call = exchange.call(Given::default())?;
+            let configuring =
+                Box::pin(detached!(entry, call => entry.handler.configure(&config, &call).await));
+            let provider = exchange.run_as(&call, Abandon::AfterGrace, configuring).await;
+            exchange.proceed().and(provider).map(Configured::Ready)
+        }
+    };
+    // After a failure, calls must not go on under an earlier configuration.
+    let mut session = exchange.engine.session();
+    session.setup = Setup { provider: provider.unwrap_or_default(), ..session.setup.clone() };
+    Ok(())
+}

@@ -1,0 +1,286 @@
+//! A managed resource's calls, other than apply.
+
+use std::sync::atomic::Ordering;
+
+use tfproto::messages::*;
+use tfschema::{Block, Contents, Diagnostics, Presence, Schema, rules};
+use tftypes::{Object, Value};
+
+use super::exchange::{Attempt, Exchange, Given};
+use super::task::Abandon;
+use super::{detached, identity};
+use crate::plan::{Draft, Lens, normalize, reconcile};
+use crate::private::Private;
+use crate::runtime::{MoveSource, Registry};
+use crate::{Error, Result};
+
+/// A stored state or identity under the current schema. `upgrade` is asked only for an older one.
+pub(super) async fn load(
+    exchange: &mut Exchange,
+    schema: &Schema,
+    version: i64,
+    stored: RawState,
+    upgrade: impl FnOnce(&RawState) -> Result<Value> + Send + 'static,
+) -> Attempt<Value> {
+    match version.cmp(&schema.version) {
+        std::cmp::Ordering::Equal => exchange.attempt(stored.to_object(&schema.block)),
+        std::cmp::Ordering::Less => {
+            let call = exchange.call(Given::default())?;
+            exchange.run_as(&call, Abandon::AfterGrace, Box::pin(async move { upgrade(&stored) })).await
+        }
+        std::cmp::Ordering::Greater => exchange.attempt(Err(format!(
+            "it was stored under schema version {version}, by a newer release of the provider than this one, which has version {}",
+            schema.version
+        ))),
+    }
+}
+
+/// State from outside the usual cycle, with what it lacks filled in as a create would have.
+fn adopted(block: &Block, state: Value) -> Value {
+    let is_shaped =
+        state.as_object().is_some_and(|object| object.fields_for(block.object_type()).is_ok());
+    if is_shaped {
+        normalize(
+            block,
+            &rules::normalize_blocks(block, state),
+            &Value::Null,
+            &mut Diagnostics::default(),
+        )
+    } else {
+        state
+    }
+}
+
+/// Encodes state in which whatever is unknown is left for the read that follows.
+fn store_unread(
+    exchange: &mut Exchange,
+    block: &Block,
+    state: Value,
+) -> Attempt<(Value, Option<DynamicValue>)> {
+    let known = state.with_unknowns_as_null();
+    let stored = exchange.store(
+        block,
+        adopted(block, reconcile(block, &Value::Null, known, Lens::Stored)),
+        &Value::Null,
+    )?;
+    exchange.proceed().map(|()| stored)
+}
+
+pub(super) async fn upgrade(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: UpgradeRequest,
+    reply: &mut UpgradeResourceStateResponse,
+) -> Attempt {
+    let (entry, schema) = exchange.find(&registry.resources, &request.type_name)?;
+    let (Some(stored), version, entry) = (request.raw, request.version, entry.clone()) else {
+        return Ok(());
+    };
+    reply.upgraded_state = match load(exchange, schema, version, stored, move |stored| {
+        entry.handler.upgrade(version, stored)
+    })
+    .await?
+    {
+        state if version < schema.version => store_unread(exchange, &schema.block, state)?.1,
+        state => exchange.encode(&schema.block, adopted(&schema.block, state))?,
+    };
+    Ok(())
+}
+
+pub(super) async fn read(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: ReadResourceRequest,
+    reply: &mut ReadResourceResponse,
+) -> Attempt {
+    // Until the very end the reply is the state as it was, so no failure can read as "gone".
+    (reply.new_state, reply.private) = (request.current_state, request.private.clone());
+    reply.new_identity = request.current_identity;
+    exchange.allow(request.client_capabilities);
+    let (entry, Schema { block, .. }) = exchange.find(&registry.resources, &request.type_name)?;
+    let state = exchange.decode(block, "state", &reply.new_state)?;
+    let given = Given {
+        private: request.private,
+        provider_meta: request.provider_meta,
+        timed_by: Some(&state),
+        ..Given::default()
+    };
+    let call = exchange.call(given)?;
+    reply.deferred = exchange.deferral(&call);
+    if reply.deferred.is_some() || state.is_null() {
+        return Ok(());
+    }
+    let is_just_imported = call.outcome().private.take_imported();
+    let found = exchange
+        .run(&call, detached!(entry, state, call => entry.handler.read(&state, &call).await))
+        .await?;
+    reply.deferred = call.outcome().deferred.map(Into::into);
+    let Some(found) = found else {
+        (reply.new_state, reply.new_identity) = (exchange.encode(block, Value::Null)?, None);
+        return Ok(());
+    };
+    let (found, encoded) =
+        exchange.store(block, reconcile(block, &state, found, Lens::Stored), &state)?;
+    exchange.proceed()?;
+    let earlier = reply.new_identity.as_ref().filter(|_| !is_just_imported);
+    reply.new_identity =
+        identity::of(exchange, registry, &request.type_name, &found, earlier, &call)?;
+    (reply.new_state, reply.private) = (encoded, call.outcome().private.0.clone());
+    Ok(())
+}
+
+pub(super) async fn plan(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: PlanResourceChangeRequest,
+    reply: &mut PlanResourceChangeResponse,
+) -> Attempt {
+    exchange.allow(request.client_capabilities);
+    reply.planned_private = request.prior_private.clone();
+    let (entry, Schema { block, .. }) = exchange.find(&registry.resources, &request.type_name)?;
+    let config = exchange.decode(block, "configuration", &request.config)?;
+    let prior = exchange.decode(block, "prior state", &request.prior_state)?;
+    // A replacement is planned as a create that still carries the old object's identity.
+    reply.planned_identity =
+        request.prior_identity.filter(|_| !prior.is_null() && !config.is_null());
+    let mut draft = Draft::new(block.clone(), config, prior, &mut exchange.diagnostics);
+    exchange.proceed()?;
+
+    let has_hook = !entry.has_no_plan_hook.load(Ordering::Relaxed);
+    if has_hook || exchange.capabilities.deferral_allowed {
+        let call = exchange.call(Given {
+            private: request.prior_private,
+            provider_meta: request.provider_meta,
+            ..Given::default()
+        })?;
+        reply.deferred = exchange.deferral(&call);
+        if has_hook && reply.deferred.is_none() {
+            let hook = Box::pin(
+                detached!(entry, call => entry.handler.plan(&mut draft, &call).await.map(|()| draft)),
+            );
+            draft = exchange.run_hook(&call, &entry.has_no_plan_hook, hook).await?;
+            let outcome = call.outcome();
+            (reply.planned_private, reply.deferred) =
+                (outcome.private.0.clone(), outcome.deferred.map(Into::into));
+        }
+    }
+    let (planned, replace) = draft.finish(&mut exchange.diagnostics);
+    reply.requires_replace = replace.iter().map(Into::into).collect();
+    reply.planned_state = exchange.encode(block, planned)?;
+    Ok(())
+}
+
+pub(super) async fn import(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: ImportResourceStateRequest,
+    reply: &mut ImportResourceStateResponse,
+) -> Attempt {
+    exchange.allow(request.client_capabilities);
+    let ImportResourceStateRequest { type_name, id, identity, .. } = request;
+    let (entry, Schema { block, .. }) = exchange.find(&registry.resources, &type_name)?;
+    let call = exchange.call(Given::default())?;
+    reply.deferred = exchange.deferral(&call);
+    if reply.deferred.is_some() {
+        let state = exchange.encode(block, Value::UNKNOWN)?;
+        reply.imported_resources.push(ImportedResource {
+            type_name,
+            state,
+            identity,
+            ..Default::default()
+        });
+        return Ok(());
+    }
+    let found = match identity.filter(|_| id.is_empty()) {
+        Some(identity) => {
+            identity::import(exchange, registry, &type_name, &identity, &call).await?
+        }
+        None => {
+            exchange
+                .run(&call, detached!(entry, call => entry.handler.import(&id, &call).await))
+                .await?
+        }
+    };
+    reply.deferred = call.outcome().deferred.map(Into::into);
+    let (found, state) = store_unread(exchange, block, found)?;
+    let identity = identity::of(exchange, registry, &type_name, &found, None, &call)?;
+    let mut private = call.outcome().private.clone();
+    if identity.is_some() {
+        exchange.attempt(private.mark_imported())?;
+    }
+    reply.imported_resources.push(ImportedResource {
+        type_name,
+        state,
+        identity,
+        private: private.0,
+    });
+    Ok(())
+}
+
+pub(super) async fn move_state(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: MoveResourceStateRequest,
+    reply: &mut MoveResourceStateResponse,
+) -> Attempt {
+    let (entry, Schema { block, .. }) =
+        exchange.find(&registry.resources, &request.target_type_name)?;
+    let source = MoveSource {
+        provider: request.source_provider_address,
+        type_name: request.source_type_name,
+        version: request.source_schema_version,
+        state: request.source_state.unwrap_or_default(),
+        identity: request
+            .source_identity
+            .map(|identity| (request.source_identity_schema_version, identity)),
+        private: Private(request.source_private),
+    };
+    let call = exchange.call(Given::default())?;
+    let moving = detached!(entry, call => entry.handler.move_from(&source, &call).await?.ok_or_else(|| {
+        let MoveSource { type_name, provider, version, .. } = &source;
+        Error::new(format_args!("it cannot take over a {type_name} of {provider}, at schema version {version}"))
+    }));
+    let moved = exchange.run(&call, moving).await?;
+    let (moved, state) = store_unread(exchange, block, moved)?;
+    reply.target_identity =
+        identity::of(exchange, registry, &request.target_type_name, &moved, None, &call)?;
+    (reply.target_state, reply.target_private) = (state, call.outcome().private.0.clone());
+    Ok(())
+}
+
+pub(super) async fn generate_config(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: GenerateResourceConfigRequest,
+    reply: &mut GenerateResourceConfigResponse,
+) -> Attempt {
+    let (_, Schema { block, .. }) = exchange.find(&registry.resources, &request.type_name)?;
+    let state = exchange.decode(block, "state", &request.state)?;
+    reply.config = exchange.encode(block, worth_writing(block, &state, true))?;
+    Ok(())
+}
+
+/// The part of `state` that belongs in a configuration.
+fn worth_writing(block: &Block, state: &Value, is_root: bool) -> Value {
+    let Some(object) = state.as_object() else { return state.clone() };
+    let child = |index: usize| {
+        let (field, value) = (&block.fields()[index], &object.fields()[index]);
+        let is_assigned = field.presence == Presence::Computed
+            || is_root && field.is_undecided() && field.name == *"id";
+        // An empty string is how older providers say null, unless leaving it out would mean a default.
+        let is_blank = value.as_str() == Some("") && !block.field_has(index, Contents::DEFAULT);
+        match field.nested() {
+            _ if is_assigned
+                || !field.presence.is_required()
+                    && (is_blank || field.docs.deprecation.is_some()) =>
+            {
+                field.absent()
+            }
+            Some(nested) => nested
+                .patch(value, |_, element| Some(worth_writing(&nested.block, element, false)))
+                .unwrap_or_else(|| value.clone()),
+            None => value.clone(),
+        }
+    };
+    Object::from_fn(block.object_type(), child).into()
+}

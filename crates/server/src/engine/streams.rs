@@ -1,0 +1,208 @@
+//! Queries and actions, whose handlers send events while they run.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use futures_util::{FutureExt, StreamExt, future, stream};
+use tfproto::Stream;
+use tfproto::messages::*;
+use tfschema::{Block, Schema};
+use tftypes::Value;
+use tokio::sync::mpsc;
+use tracing::Instrument;
+
+use super::exchange::{Attempt, Exchange, Given};
+use super::task::{self, Abandon};
+use super::{Engine, data, detached, guarded};
+use crate::plan::{Lens, reconcile};
+use crate::runtime::Registry;
+use crate::{Call, Error, Result};
+
+/// How many events may wait for a slow caller before the handler has to.
+const BACKLOG: usize = 64;
+
+/// `None` ends the stream, which a handler that was given up on would otherwise keep open.
+type Sender<T> = mpsc::Sender<Option<T>>;
+
+/// The events that `produce` sends, and then the one that it returns. Dropping the stream asks the
+/// handler to finish.
+fn events<T: Send + 'static, F: Future<Output = Option<T>> + Send + 'static>(
+    produce: impl FnOnce(Sender<T>) -> F,
+) -> Stream<T> {
+    let (sender, mut receiver) = mpsc::channel(BACKLOG);
+    let producing = produce(sender.clone());
+    let finishing = async move {
+        for event in producing.await.map(Some).into_iter().chain([None]) {
+            let _ = sender.send(event).await;
+        }
+    };
+    let sent = stream::poll_fn(move |cx| receiver.poll_recv(cx));
+    let both = stream::select(sent, finishing.into_stream().filter_map(|()| future::ready(None)));
+    both.scan((), |(), event| future::ready(event.map(Ok))).boxed()
+}
+
+/// Where a query's handler sends what it finds.
+pub struct ResultSink {
+    sender: Sender<ListEvent>,
+    left: Arc<AtomicU64>,
+    identity: Arc<Block>,
+    /// Present if the caller wants whole objects.
+    resource: Option<Arc<Block>>,
+    call: Call,
+}
+
+/// Why sending failed, when that is no failure of the query.
+#[derive(Debug)]
+struct Enough;
+
+impl std::fmt::Display for Enough {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the query has reached its limit")
+    }
+}
+
+impl std::error::Error for Enough {}
+
+impl ResultSink {
+    /// Whether the caller wants whole objects, and not only their identities.
+    pub fn wants_objects(&self) -> bool {
+        self.resource.is_some()
+    }
+
+    /// How many more results the caller will take.
+    pub fn remaining(&self) -> u64 {
+        self.left.load(Ordering::Relaxed)
+    }
+
+    /// Sends one result, waiting if the caller is behind. Once the limit is reached this fails, so
+    /// that `?` ends the handler; the engine does not count that as an error.
+    pub async fn send(
+        &self,
+        display_name: &str,
+        identity: Value,
+        state: Option<Value>,
+    ) -> Result<()> {
+        let mut event = ListEvent { display_name: display_name.to_owned(), ..ListEvent::default() };
+        if identity.children().all(|(_, part)| part.is_null()) {
+            return Err(Error::new("the provider listed an object whose identity is all null"));
+        }
+        event.identity = Some(IdentityData::from_object(identity, &self.identity)?);
+        if let Some(block) = &self.resource {
+            let state = state.ok_or(
+                "the query asks for whole objects, and the provider gave only an identity",
+            )?;
+            let known = state.with_unknowns_as_null();
+            event.resource_object = Some(DynamicValue::from_object(
+                reconcile(block, &Value::Null, known, Lens::Stored),
+                block,
+            )?);
+        }
+        let left = self
+            .left
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1))
+            .map_err(|_| Enough)?;
+        self.call.until_stopped(self.sender.send(Some(event))).await?.map_err(|_| Enough)?;
+        if left == 1 { Err(Enough.into()) } else { Ok(()) }
+    }
+}
+
+pub(super) fn list(engine: Engine, request: ListResourceRequest) -> Stream<ListEvent> {
+    events(|sender| async move {
+        let mut exchange = Exchange::new(engine.clone(), "list");
+        guarded!(
+            exchange,
+            "list_resource",
+            run_query(&mut exchange, engine.registry(), request, sender)
+        );
+        let diagnostics = exchange.finish();
+        (!diagnostics.is_empty()).then(|| ListEvent { diagnostics, ..ListEvent::default() })
+    })
+}
+
+async fn run_query(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: ListResourceRequest,
+    sender: Sender<ListEvent>,
+) -> Attempt {
+    let (_, identity) = exchange.find(&registry.identities, &request.type_name)?;
+    let (_, resource) = exchange.find(&registry.resources, &request.type_name)?;
+    let (entry, Schema { block, .. }) = exchange.find(&registry.lists, &request.type_name)?;
+    let config = data::wanted(exchange, block, &request.config)?;
+    let call = exchange.call(Given { timed_by: Some(&config), ..Given::default() })?;
+    let results = ResultSink {
+        sender,
+        left: Arc::new(AtomicU64::new(
+            u64::try_from(request.limit).ok().filter(|&limit| limit > 0).unwrap_or(u64::MAX),
+        )),
+        identity: identity.block.clone(),
+        resource: request.include_resource_object.then(|| resource.block.clone()),
+        call: call.clone(),
+    };
+    let listing = detached!(entry, call => match entry.handler.list(&config, &results, &call).await {
+        Err(error) if error.find::<Enough>().is_some() => Ok(()),
+        other => other,
+    });
+    exchange.run(&call, listing).await
+}
+
+/// Where an action's handler tells the user how it is getting on.
+pub struct Progress(Sender<ActionEvent>);
+
+impl Progress {
+    /// Shows `message` at once.
+    pub async fn say(&self, message: impl Into<String>) {
+        let kind = Some(ActionEventKind::Progress(ActionProgress { message: message.into() }));
+        let _ = self.0.send(Some(ActionEvent { kind })).await;
+    }
+}
+
+pub(super) async fn plan_action(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: ActionRequest,
+    reply: &mut PlanActionResponse,
+) -> Attempt {
+    exchange.allow(request.client_capabilities);
+    let (entry, Schema { block, .. }) = exchange.find(&registry.actions, &request.type_name)?;
+    let config = data::wanted(exchange, block, &request.config)?;
+    let call = exchange.call(Given::default())?;
+    reply.deferred = exchange.deferral(&call);
+    if reply.deferred.is_none() {
+        let planning = Box::pin(detached!(entry, call => entry.handler.plan(&config, &call).await));
+        exchange.run_as(&call, Abandon::AfterGrace, planning).await?;
+        reply.deferred = call.outcome().deferred.map(Into::into);
+    }
+    Ok(())
+}
+
+pub(super) fn invoke(engine: Engine, request: ActionRequest) -> Stream<ActionEvent> {
+    events(|sender| async move {
+        let mut exchange = Exchange::new(engine.clone(), "invoke");
+        guarded!(
+            exchange,
+            "invoke_action",
+            run_action(&mut exchange, engine.registry(), request, Progress(sender))
+        );
+        Some(ActionEvent {
+            kind: Some(ActionEventKind::Completed(DiagnosticsResponse {
+                diagnostics: exchange.finish(),
+            })),
+        })
+    })
+}
+
+async fn run_action(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: ActionRequest,
+    progress: Progress,
+) -> Attempt {
+    let (entry, Schema { block, .. }) = exchange.find(&registry.actions, &request.type_name)?;
+    let config = data::wanted(exchange, block, &request.config)?;
+    let call = exchange.call(Given { timed_by: Some(&config), ..Given::default() })?;
+    exchange
+        .run(&call, detached!(entry, call => entry.handler.invoke(&config, &progress, &call).await))
+        .await
+}

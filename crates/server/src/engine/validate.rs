@@ -1,0 +1,91 @@
+//! Validating a configuration, which is the same for every kind of thing.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use tfproto::messages::*;
+use tfschema::{Contents, Diagnostic, Kind};
+use tftypes::Value;
+
+use super::detached;
+use super::exchange::{Attempt, Exchange, Given};
+use crate::plan::normalize;
+use crate::runtime::{Entry, Handler, Registry};
+
+async fn validate<H: Handler + ?Sized>(
+    exchange: &mut Exchange,
+    entry: &Arc<Entry<H>>,
+    config: &Option<DynamicValue>,
+) -> Attempt {
+    let block = &exchange.focus_on(entry)?.block;
+    let config = exchange.decode_config(block, config)?;
+    exchange.diagnostics.extend(block.validate(&config));
+    if block.has(Contents::KEY | Contents::DEFAULT) {
+        normalize(block, &config, &Value::Null, &mut exchange.diagnostics);
+    }
+    if entry.kind == Some(Kind::Resource)
+        && !exchange.capabilities.write_only_attributes_allowed
+        && block.has(Contents::WRITE_ONLY)
+    {
+        let refusal = |change: tftypes::Change<'_>| {
+            Diagnostic::error(
+                "Write-only attributes are not supported",
+                "this needs Terraform 1.11 or OpenTofu 1.11, or later",
+            )
+            .at(change.path)
+        };
+        exchange.diagnostics.extend(
+            config.diff(&block.without_write_only(config.clone())).into_iter().map(refusal),
+        );
+    }
+    // The hook may rely on every known value fitting its type.
+    exchange.proceed()?;
+    if let Some(message) = &exchange.check(entry.schema())?.docs.deprecation {
+        exchange
+            .diagnostics
+            .push(Diagnostic::warning(format_args!("{} is deprecated", entry.name), message));
+    }
+    if entry.has_no_validate_hook.load(Ordering::Relaxed) {
+        return Ok(());
+    }
+    let call = exchange.call(Given::default())?;
+    let hook = Box::pin(detached!(entry, call => entry.handler.validate(&config, &call).await));
+    exchange.run_hook(&call, &entry.has_no_validate_hook, hook).await
+}
+
+pub(super) async fn provider(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: ValidateProviderConfigRequest,
+    _: &mut ValidateProviderConfigResponse,
+) -> Attempt {
+    validate(exchange, &registry.provider, &request.config).await
+}
+
+pub(super) async fn resource(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: ValidateResourceConfigRequest,
+    _: &mut DiagnosticsResponse,
+) -> Attempt {
+    exchange.allow(request.client_capabilities);
+    let (entry, _) = exchange.find(&registry.resources, &request.type_name)?;
+    validate(exchange, entry, &request.config).await
+}
+
+macro_rules! validators {
+    ($($name:ident($request:ty) in $section:ident;)+) => {$(
+        pub(super) async fn $name(exchange: &mut Exchange, registry: &Registry, request: $request, _: &mut DiagnosticsResponse) -> Attempt {
+            let (entry, _) = exchange.find(&registry.$section, &request.type_name)?;
+            validate(exchange, entry, &request.config).await
+        }
+    )+};
+}
+
+validators! {
+    data_source(TypedConfigRequest) in data_sources;
+    ephemeral(TypedConfigRequest) in ephemerals;
+    list(ValidateListResourceConfigRequest) in lists;
+    action(TypedConfigRequest) in actions;
+    state_store(TypedConfigRequest) in state_stores;
+}

@@ -1,0 +1,129 @@
+use std::fmt::{self, Display};
+
+use tfschema::Diagnostic;
+use tftypes::Path;
+
+/// What handlers return.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// A handler's failure. Any error, an `anyhow::Error` or a string becomes one through `?`.
+///
+/// Terraform's user sees the whole chain of causes, under a heading that says what was being done.
+pub struct Error(Box<Inner>);
+
+struct Inner {
+    cause: Cause,
+    /// Innermost first.
+    context: Vec<String>,
+    summary: Option<String>,
+    path: Path,
+}
+
+impl Error {
+    /// An error with only a message.
+    pub fn new(message: impl Display) -> Self {
+        message.to_string().into()
+    }
+
+    /// Points at an attribute, or at a function's parameter by name.
+    #[must_use]
+    pub fn at(mut self, path: impl Into<Path>) -> Self {
+        self.0.path = path.into();
+        self
+    }
+
+    /// Says what was being done, ahead of the cause.
+    #[must_use]
+    pub fn context(mut self, doing: impl Display) -> Self {
+        self.0.context.push(doing.to_string());
+        self
+    }
+
+    /// Replaces the heading.
+    #[must_use]
+    pub fn with_summary(mut self, summary: impl Display) -> Self {
+        self.0.summary = Some(summary.to_string());
+        self
+    }
+
+    /// The first error of type `E` in the chain of causes.
+    pub fn find<E: std::error::Error + 'static>(&self) -> Option<&E> {
+        self.causes().find_map(|cause| cause.downcast_ref())
+    }
+
+    /// The attribute that the error points at.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    fn causes(&self) -> impl Iterator<Item = &(dyn std::error::Error + 'static)> {
+        std::iter::successors(
+            Some(&*self.0.cause as _),
+            |cause: &&(dyn std::error::Error + 'static)| (*cause).source(),
+        )
+    }
+
+    pub(crate) fn into_diagnostic(self, heading: impl Display) -> Diagnostic {
+        let summary = self.0.summary.clone().unwrap_or_else(|| heading.to_string());
+        Diagnostic::error(summary, &self).at(self.0.path)
+    }
+}
+
+impl<E: Into<Cause>> From<E> for Error {
+    fn from(cause: E) -> Self {
+        let cause: Cause = cause.into();
+        let path = cause
+            .downcast_ref::<tftypes::Error>()
+            .map(|error| error.path().clone())
+            .unwrap_or_default();
+        Self(Box::new(Inner { cause, context: Vec::new(), summary: None, path }))
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts: Vec<String> = self.0.context.iter().rev().cloned().collect();
+        for (index, cause) in self.causes().enumerate() {
+            let text = match cause.downcast_ref::<tftypes::Error>() {
+                Some(error) if *error.path() == self.0.path => error.message().to_owned(),
+                _ => cause.to_string(),
+            };
+            // Many errors repeat their cause in their own message.
+            if index == 0 || !parts.last().is_some_and(|outer| outer.contains(&text)) {
+                parts.push(text);
+            }
+        }
+        f.write_str(&parts.join(": "))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.path().is_root() {
+            write!(f, "{self}")
+        } else {
+            write!(f, "{}: {self}", self.path())
+        }
+    }
+}
+
+/// Adds an attribute or context to the error of any `Result`.
+pub trait ResultExt<T> {
+    /// See [`Error::at`].
+    fn at(self, path: impl Into<Path>) -> Result<T>;
+
+    /// See [`Error::context`]. It has another name than anyhow's, so that both can be in scope.
+    fn while_doing(self, doing: impl Display) -> Result<T>;
+}
+
+impl<T, E: Into<Error>> ResultExt<T> for Result<T, E> {
+    fn at(self, path: impl Into<Path>) -> Result<T> {
+        self.map_err(|error| error.into().at(path))
+    }
+
+    fn while_doing(self, doing: impl Display) -> Result<T> {
+        self.map_err(|error| error.into().context(doing))
+    }
+}

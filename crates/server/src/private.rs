@@ -1,0 +1,97 @@
+//! Private state, in the Go framework's format: a JSON object of base64 strings of JSON.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tftypes::Bytes;
+
+use crate::{Error, Result};
+
+/// The bytes pass through untouched unless a key is set.
+#[derive(Clone, Default)]
+pub(crate) struct Private(pub(crate) Bytes);
+
+/// Set by import and removed by the read that follows.
+const JUST_IMPORTED: &str = ".import_before_read";
+
+impl Private {
+    fn entries(&self) -> Result<BTreeMap<String, String>> {
+        if self.0.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        let json: serde_json::Value = serde_json::from_slice(&self.0)
+            .map_err(|_| Error::new("the private state is not valid JSON"))?;
+        // Any other shape is what Go's older SDK left, which means nothing here.
+        let entries: BTreeMap<String, String> = serde_json::from_value(json).unwrap_or_default();
+        let is_ours = entries.values().all(|encoded| BASE64_STANDARD.decode(encoded).is_ok());
+        Ok(if is_ours { entries } else { BTreeMap::new() })
+    }
+
+    pub(crate) fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        let Some(encoded) = self.entries()?.remove(key) else { return Ok(None) };
+        // serde's own message would quote the value.
+        let unreadable = |_| {
+            Error::new(format_args!(
+                "the private state at {key:?} is not a {}",
+                std::any::type_name::<T>()
+            ))
+        };
+        serde_json::from_slice(&BASE64_STANDARD.decode(encoded)?).map_err(unreadable)
+    }
+
+    /// Null removes the key.
+    pub(crate) fn set(&mut self, key: &str, value: &(impl Serialize + ?Sized)) -> Result<()> {
+        let mut entries = self.entries()?;
+        match serde_json::to_string(value)? {
+            json if json == "null" => entries.remove(key),
+            json => entries.insert(key.to_owned(), BASE64_STANDARD.encode(json)),
+        };
+        self.0 =
+            if entries.is_empty() { Bytes::new() } else { serde_json::to_vec(&entries)?.into() };
+        Ok(())
+    }
+
+    pub(crate) fn mark_imported(&mut self) -> Result<()> {
+        self.set(JUST_IMPORTED, &true)
+    }
+
+    /// Removes the mark, and says whether it was there.
+    pub(crate) fn take_imported(&mut self) -> bool {
+        matches!(self.get(JUST_IMPORTED), Ok(Some(true))) && self.set(JUST_IMPORTED, &()).is_ok()
+    }
+}
+
+pub(crate) fn check_key(key: &str) -> Result<&str> {
+    if key.starts_with('.') {
+        Err(Error::new("private state keys that start with a dot are reserved"))
+    } else {
+        Ok(key)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_format_is_the_go_frameworks() {
+        let mut private =
+            Private(Bytes::from(r#"{".import_before_read":"dHJ1ZQ==","etag":"ImFiYyI="}"#));
+        assert_eq!(private.get("etag").unwrap(), Some("abc".to_owned()));
+        assert!(private.take_imported() && !private.take_imported());
+        private.set("count", &7).unwrap();
+        assert_eq!(private.0, r#"{"count":"Nw==","etag":"ImFiYyI="}"#);
+        ["count", "etag"].into_iter().for_each(|key| private.set(key, &None::<u8>).unwrap());
+        assert!(private.0.is_empty());
+    }
+
+    #[test]
+    fn other_sdks_data_reads_as_empty_and_garbage_is_an_error() {
+        for other in [r#"{"schema_version":"1"}"#, r#"{"e2bfb730":{"create":600}}"#, "null"] {
+            assert_eq!(Private(other.into()).get::<String>("schema_version").unwrap(), None);
+        }
+        assert!(Private("{".into()).get::<String>("key").is_err());
+    }
+}

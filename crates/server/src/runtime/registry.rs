@@ -1,0 +1,215 @@
+use std::borrow::Cow;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+use tfschema::{Diagnostic, Function, Kind, Schema, did_you_mean};
+
+use super::*;
+use crate::Engine;
+
+/// A provider's handlers by name. Adding one builds no schema, so start-up stays quick.
+pub struct Registry {
+    pub(crate) provider: Arc<Entry<dyn ProviderHandler>>,
+    pub(crate) provider_meta: Option<Arc<Entry<dyn Handler>>>,
+    pub(crate) resources: Section<dyn ResourceHandler>,
+    pub(crate) identities: Section<dyn IdentityHandler>,
+    pub(crate) data_sources: Section<dyn DataSourceHandler>,
+    pub(crate) ephemerals: Section<dyn EphemeralHandler>,
+    pub(crate) lists: Section<dyn ListHandler>,
+    pub(crate) actions: Section<dyn ActionHandler>,
+    pub(crate) state_stores: Section<dyn StateStoreHandler>,
+    pub(crate) functions: Section<dyn FunctionHandler, Function>,
+}
+
+type Name = Cow<'static, str>;
+
+/// A handler, with the schema or signature that it gives on first use.
+pub(crate) struct Entry<H: ?Sized, S = Schema> {
+    pub(crate) name: Name,
+    /// `None` for the provider, its metadata and functions.
+    pub(crate) kind: Option<Kind>,
+    schema: OnceLock<Box<Result<S, Diagnostic>>>,
+    pub(crate) has_no_validate_hook: AtomicBool,
+    pub(crate) has_no_plan_hook: AtomicBool,
+    pub(crate) handler: H,
+}
+
+fn entry<H, S>(kind: Option<Kind>, name: impl Into<Name>, handler: H) -> Arc<Entry<H, S>> {
+    let (has_no_validate_hook, has_no_plan_hook) = Default::default();
+    Arc::new(Entry {
+        name: name.into(),
+        kind,
+        schema: OnceLock::new(),
+        has_no_validate_hook,
+        has_no_plan_hook,
+        handler,
+    })
+}
+
+impl<H: ?Sized, S> Entry<H, S> {
+    fn built(&self, build: impl FnOnce() -> Result<S, tftypes::Error>) -> Result<&S, Diagnostic> {
+        let mistaken = |error| {
+            Diagnostic::error(
+                format_args!("Invalid schema for {}", self.name),
+                format_args!("{error}. This is a bug in the provider."),
+            )
+        };
+        (**self.schema.get_or_init(|| Box::new(build().map_err(mistaken))))
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+}
+
+impl<H: Handler + ?Sized> Entry<H> {
+    pub(crate) fn schema(&self) -> Result<&Schema, Diagnostic> {
+        self.built(|| {
+            let schema = self.handler.schema();
+            schema.check(self.kind).map(|()| schema)
+        })
+    }
+}
+
+impl Entry<dyn FunctionHandler, Function> {
+    pub(crate) fn signature(&self) -> Result<&Function, Diagnostic> {
+        self.built(|| {
+            let signature = self.handler.signature();
+            let mut names = foldhash::HashSet::<&str>::default();
+            match signature
+                .parameters
+                .iter()
+                .chain(&signature.variadic)
+                .find(|parameter| !names.insert(&parameter.name))
+            {
+                Some(twice) => Err(tftypes::Error::new(format_args!(
+                    "two parameters are called {:?}",
+                    twice.name
+                ))),
+                None => Ok(signature.clone()),
+            }
+        })
+    }
+}
+
+pub(crate) struct Section<H: ?Sized, S = Schema> {
+    kind: Option<Kind>,
+    entries: HashMap<Name, Arc<Entry<H, S>>>,
+    /// A name that was empty or given twice.
+    bad_name: Option<Name>,
+}
+
+impl<H: ?Sized, S> Section<H, S> {
+    fn new(kind: Option<Kind>) -> Self {
+        Self { kind, entries: HashMap::default(), bad_name: None }
+    }
+
+    fn add(&mut self, entry: Arc<Entry<H, S>>) {
+        let name = entry.name.clone();
+        if self.entries.insert(name.clone(), entry).is_some() || name.is_empty() {
+            self.bad_name = Some(name);
+        }
+    }
+
+    fn noun(&self) -> String {
+        self.kind.map_or("function".to_owned(), |kind| kind.to_string())
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<&Arc<Entry<H, S>>> {
+        self.entries.get(name)
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Result<&Arc<Entry<H, S>>, Diagnostic> {
+        self.find(name).ok_or_else(|| {
+            let noun = self.noun();
+            let detail = match (name, self.kind) {
+                ("", Some(_)) => {
+                    "The request's type_name field is empty. Some gRPC libraries spell it typeName."
+                        .to_owned()
+                }
+                _ => format!(
+                    "This provider has no {noun} {name:?}.{}",
+                    did_you_mean(name, self.entries.keys().map(|name| &**name))
+                ),
+            };
+            Diagnostic::error(format_args!("Unknown {noun}"), detail)
+        })
+    }
+
+    /// In the order of their names, or the mistake in those names.
+    pub(crate) fn sorted(&self) -> Result<Vec<&Arc<Entry<H, S>>>, Diagnostic> {
+        if let Some(name) = &self.bad_name {
+            let detail = format_args!(
+                "The {} name {name:?} is empty or registered twice. This is a bug in the provider.",
+                self.noun()
+            );
+            return Err(Diagnostic::error("Invalid provider", detail));
+        }
+        let mut entries: Vec<_> = self.entries.values().collect();
+        entries.sort_unstable_by_key(|entry| &entry.name);
+        Ok(entries)
+    }
+}
+
+macro_rules! adders {
+    ($($(#[$doc:meta])* $method:ident: $handler:ident in $section:ident;)+) => {$(
+        $(#[$doc])*
+        pub fn $method(&mut self, name: impl Into<Cow<'static, str>>, handler: impl $handler) -> &mut Self {
+            self.$section.add(entry(self.$section.kind, name, handler));
+            self
+        }
+    )+};
+}
+
+impl Registry {
+    /// A provider with no types yet.
+    pub fn new(provider: impl ProviderHandler) -> Self {
+        Self {
+            provider: entry(None, "the provider", provider),
+            provider_meta: None,
+            resources: Section::new(Some(Kind::Resource)),
+            identities: Section::new(Some(Kind::Identity)),
+            data_sources: Section::new(Some(Kind::DataSource)),
+            ephemerals: Section::new(Some(Kind::Ephemeral)),
+            lists: Section::new(Some(Kind::List)),
+            actions: Section::new(Some(Kind::Action)),
+            state_stores: Section::new(Some(Kind::StateStore)),
+            functions: Section::new(None),
+        }
+    }
+
+    /// Lets modules have a `provider_meta` block with the handler's schema.
+    pub fn provider_meta(&mut self, handler: impl Handler) -> &mut Self {
+        // No name is reserved in that block, just as none is in an action's.
+        self.provider_meta = Some(entry(Some(Kind::Action), "provider_meta", handler));
+        self
+    }
+
+    adders! {
+        /// Adds a managed resource.
+        resource: ResourceHandler in resources;
+        /// Gives the managed resource `name` an identity.
+        identity: IdentityHandler in identities;
+        /// Adds a data source.
+        data_source: DataSourceHandler in data_sources;
+        /// Adds an ephemeral resource.
+        ephemeral: EphemeralHandler in ephemerals;
+        /// Lets the managed resource `name` be listed.
+        list: ListHandler in lists;
+        /// Adds an action.
+        action: ActionHandler in actions;
+        /// Adds a state store.
+        state_store: StateStoreHandler in state_stores;
+        /// Adds a function.
+        function: FunctionHandler in functions;
+    }
+
+    /// The provider as a [`tfproto::Service`], to call in process.
+    pub fn into_engine(self) -> Engine {
+        Engine::new(self)
+    }
+
+    /// Runs the provider as this process. `source` is its address in `required_providers`.
+    pub fn serve(self, source: &str) -> std::process::ExitCode {
+        crate::serve::main(source, self.into_engine())
+    }
+}

@@ -1,0 +1,135 @@
+//! The provider as a process: arguments, the handshake, signals and exit.
+
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use tfhandshake::plugin::{Network, Plugin, Signals, orphaned};
+use tfhandshake::{Announcement, Error, Protocol};
+use tfproto::Version;
+
+use crate::Engine;
+use crate::engine::task;
+
+const PROTOCOL: Protocol<'_> = Protocol {
+    cookie: tfproto::MAGIC_COOKIE,
+    versions: &[Version::V5.number(), Version::V6.number()],
+};
+
+pub(crate) fn main(source: &str, engine: Engine) -> ExitCode {
+    let arguments: Vec<String> =
+        std::env::args_os().skip(1).map(|argument| argument.display().to_string()).collect();
+    // Go's flags take one dash or two.
+    let network = match *arguments
+        .iter()
+        .map(|argument| argument.trim_start_matches('-'))
+        .collect::<Vec<_>>()
+    {
+        [] => None,
+        ["debug"] => Some(Network::Private),
+        ["debug=tcp"] => Some(Network::Loopback),
+        ["h" | "help"] => return exit(0, &mut std::io::stdout(), usage(source)),
+        _ => {
+            return exit(
+                2,
+                &mut std::io::stderr(),
+                format!("Unexpected arguments {arguments:?}.\n\n{}", usage(source)),
+            );
+        }
+    };
+    crate::logging::install();
+    task::note_panic_locations();
+    // The transport has this thread to itself: handlers run on others, and cannot hold it up.
+    let served = catch_unwind(AssertUnwindSafe(|| {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime =
+            runtime.map_err(|cause| Error::Io { action: "start a runtime".into(), cause })?;
+        runtime.block_on(serve(source, engine, network))
+    }));
+    match served {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        Ok(Err(Error::NoHost)) => exit(1, &mut std::io::stderr(), usage(source)),
+        // Terraform shows the user a first line of output that is not the handshake.
+        Ok(Err(error)) => {
+            exit(1, &mut std::io::stdout(), format!("The provider cannot start: {error}"))
+        }
+        // And standard error, but only from a line that starts in this way.
+        Err(panic) => {
+            exit(2, &mut std::io::stderr(), format!("panic: {}", task::describe_panic(&*panic)))
+        }
+    }
+}
+
+fn exit(code: u8, out: &mut dyn Write, message: String) -> ExitCode {
+    let _ = writeln!(out, "{message}");
+    code.into()
+}
+
+async fn serve(source: &str, engine: Engine, debug: Option<Network>) -> Result<(), Error> {
+    let (mut signals, orphaned) = (Signals::catch()?, orphaned());
+    let plugin = match debug {
+        Some(network) => {
+            let plugin = Plugin::unattended(network, Version::V6.number())?;
+            let _ = writeln!(
+                std::io::stdout(),
+                "{}",
+                reattach_instructions(source, plugin.announcement())
+            );
+            plugin
+        }
+        None => {
+            let mut plugin = Plugin::for_host(PROTOCOL, |name| std::env::var(name).ok())?;
+            plugin.announce()?;
+            plugin
+        }
+    };
+    let told_to_go = async {
+        tokio::select! {
+            () = async { if debug.is_some() { signals.any().await } else { signals.terminated().await } } => {}
+            () = orphaned, if debug.is_none() => {}
+        }
+        engine.stop_for_good();
+    };
+    plugin.serve(tfproto::grpc::Server::new(Arc::new(engine.clone())), told_to_go).await;
+    engine.shutdown().await;
+    Ok(())
+}
+
+fn reattach_instructions(source: &str, Announcement { address, .. }: &Announcement) -> String {
+    let provider = tfproto::grpc::reattach_entry(Version::V6, address.network(), address);
+    let value = serde_json::json!({ source: provider }).to_string();
+    let assignment = if cfg!(windows) {
+        format!("$env:TF_REATTACH_PROVIDERS='{}'", value.replace('\'', "''"))
+    } else {
+        format!("export TF_REATTACH_PROVIDERS='{}'", value.replace('\'', r"'\''"))
+    };
+    format!(
+        "Serving protocols 5 and 6 without TLS, until Ctrl-C. Paste this into the shell that runs Terraform:\n\n{assignment}\n"
+    )
+}
+
+fn usage(source: &str) -> String {
+    let program = std::env::current_exe().unwrap_or_else(|_| "terraform-provider".into());
+    let folder = program.parent().unwrap_or(&program).display().to_string();
+    let program = program.display();
+    format!(
+        r#"This is the provider {source}, a plugin that Terraform or OpenTofu starts.
+
+To use this build, put the following in a file, and name that file in TF_CLI_CONFIG_FILE:
+
+    provider_installation {{
+      dev_overrides {{ {source:?} = {folder:?} }}
+      direct {{}}
+    }}
+
+To run it yourself, as under a debugger, and have Terraform attach to it:
+
+    {program} --debug        on a socket that only you can open
+    {program} --debug=tcp    on loopback TCP, open to all local users
+
+To look at it or call it without Terraform:
+
+    tfsmith schema {program}"#
+    )
+}

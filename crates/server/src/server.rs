@@ -1,0 +1,127 @@
+use std::marker::PhantomData;
+use std::process::ExitCode;
+
+use tfschema::__private::first_among;
+use tfschema::Kind;
+
+use crate::runtime::Registry;
+use crate::typed::{Typed, role};
+use crate::{
+    Action, DataSource, Engine, Ephemeral, Identified, Listed, Lookup, Model, Provider,
+    ProviderFunction, Resource, StateStore,
+};
+
+/// A provider and its types. Adding a type builds no schema, so start-up stays quick.
+#[must_use]
+pub struct Server<P> {
+    registry: Registry,
+    provider: PhantomData<fn() -> P>,
+}
+
+/// Fails to compile for a model with a top-level name that Terraform's language takes for itself.
+const fn refuse_reserved_names<M: Model>(kind: Option<Kind>) {
+    let is_free = first_among(M::__NAMES, Kind::reserved_names(kind)).is_none();
+    assert!(
+        is_free || kind.is_some(),
+        "Terraform reserves `alias` and `version` in a provider block: use #[tf(rename = …)]"
+    );
+    assert!(
+        is_free,
+        "Terraform reserves `connection`, `count`, `depends_on`, `for_each`, `lifecycle`, `provider` and `provisioner` here: use #[tf(rename = …)]"
+    );
+}
+
+impl<P: Provider> Default for Server<P> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<P: Provider> Server<P> {
+    /// The provider `P`, with no types yet.
+    pub fn new() -> Self {
+        const { refuse_reserved_names::<P::Config>(None) };
+        Self { registry: Registry::new(Typed::<P, role::Provider>::NEW), provider: PhantomData }
+    }
+
+    /// Adds a managed resource.
+    pub fn resource<R: Resource<Provider = P>>(mut self) -> Self {
+        const { refuse_reserved_names::<R>(Some(Kind::Resource)) };
+        self.registry.resource(R::NAME, Typed::<R, role::Resource>::NEW);
+        self
+    }
+
+    /// Gives a resource that was added its identity.
+    pub fn identity<R: Identified<Provider = P>>(mut self) -> Self {
+        self.registry.identity(R::NAME, Typed::<R, role::Identity>::NEW);
+        self
+    }
+
+    /// Lets `terraform query` list a resource that was added with its identity.
+    pub fn list<R: Listed<Provider = P>>(mut self) -> Self {
+        self.registry.list(R::NAME, Typed::<R, role::List>::NEW);
+        self
+    }
+
+    /// Adds a data source.
+    pub fn data_source<D: DataSource<Provider = P>>(mut self) -> Self {
+        const { refuse_reserved_names::<D>(Some(Kind::DataSource)) };
+        self.registry.data_source(D::NAME, Typed::<D, role::DataSource>::NEW);
+        self
+    }
+
+    /// Adds the data source that looks a resource up.
+    pub fn lookup<R: Lookup<Provider = P>>(mut self) -> Self {
+        const { refuse_reserved_names::<R::Query>(Some(Kind::DataSource)) };
+        self.registry.data_source(R::NAME, Typed::<R, role::Lookup>::NEW);
+        self
+    }
+
+    /// Adds an ephemeral resource.
+    pub fn ephemeral<E: Ephemeral<Provider = P>>(mut self) -> Self {
+        const { refuse_reserved_names::<E>(Some(Kind::Ephemeral)) };
+        self.registry.ephemeral(E::NAME, Typed::<E, role::Ephemeral>::NEW);
+        self
+    }
+
+    /// Adds an action.
+    pub fn action<A: Action<Provider = P>>(mut self) -> Self {
+        self.registry.action(A::NAME, Typed::<A, role::Action>::NEW);
+        self
+    }
+
+    /// Adds a state store.
+    pub fn state_store<S: StateStore<Provider = P>>(mut self) -> Self {
+        self.registry.state_store(S::NAME, Typed::<S, role::StateStore>::NEW);
+        self
+    }
+
+    /// Adds a function that is marked [`#[function]`](macro@crate::function).
+    pub fn function<F: ProviderFunction>(mut self) -> Self {
+        self.registry.function(F::NAME, Typed::<F, role::Function>::NEW);
+        self
+    }
+
+    /// Lets modules have a `provider_meta` block, which [`Call::provider_meta`](crate::Call::provider_meta) reads.
+    pub fn provider_meta<M: Model>(mut self) -> Self {
+        self.registry.provider_meta(Typed::<M, role::Meta>::NEW);
+        self
+    }
+
+    /// Adds run-time handlers beside the typed ones.
+    pub fn with(mut self, add: impl FnOnce(&mut Registry)) -> Self {
+        add(&mut self.registry);
+        self
+    }
+
+    /// The provider as a [`tfproto::Service`], to call in process.
+    pub fn into_engine(self) -> Engine {
+        self.registry.into_engine()
+    }
+
+    /// Runs the provider as this process, until Terraform is done with it. Call it from a plain
+    /// `main`, outside any async runtime. With `--debug`, it waits for Terraform to attach.
+    pub fn serve(self) -> ExitCode {
+        self.registry.serve(P::SOURCE)
+    }
+}

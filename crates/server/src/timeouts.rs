@@ -1,0 +1,25 @@
+use std::time::Duration;
+
+use tftypes::Value;
+
+use crate::Model;
+
+/// How long each operation may take, such as `"30s"` or `"1h30m"`.
+//
+// The doc comment above is also the description that users of a provider see.
+#[derive(Model, Clone, Debug, Default, PartialEq, Eq)]
+pub struct Timeouts {
+    /// How long creating may take.
+    pub create: Option<Duration>,
+    /// How long refreshing may take.
+    pub read: Option<Duration>,
+    /// How long updating may take.
+    pub update: Option<Duration>,
+    /// How long deleting may take.
+    pub delete: Option<Duration>,
+}
+
+/// The engine enforces any top-level block or attribute called `timeouts`, whatever its Rust type.
+pub(crate) fn timeout_of(object: &Value, operation: &str) -> Option<Duration> {
+    object.get("timeouts")?.get(operation).filter(|timeout| !timeout.is_null())?.to().ok()
+}

@@ -1,0 +1,45 @@
+use async_trait::async_trait;
+use tftypes::Value;
+
+use super::{Typed, handler, role};
+use crate::runtime::ActionHandler;
+use crate::{Call, Context, Model, Progress, Provider, Result, View};
+
+/// Something to do that leaves no state, such as a restart.
+pub trait Action: Model + Send + Sync {
+    /// The type's name in configuration.
+    const NAME: &str;
+
+    /// The provider that the action belongs to.
+    type Provider: Provider;
+
+    /// Does the work.
+    fn invoke(
+        self,
+        progress: &Progress,
+        cx: &Context<Self::Provider>,
+    ) -> impl Future<Output = Result<()>> + Send;
+
+    /// Checks the configuration as a whole, after its attributes have passed.
+    fn validate(_config: View<'_, Self>, call: &Call) -> Result<()> {
+        call.no_hook()
+    }
+
+    /// Checks the action while Terraform plans, when [`Call::try_provider`] can reach the service.
+    fn plan(_config: View<'_, Self>, _call: &Call) -> impl Future<Output = Result<()>> + Send {
+        async { Ok(()) }
+    }
+}
+
+handler!(Action as Action, T::schema());
+
+#[async_trait]
+impl<A: Action> ActionHandler for Typed<A, role::Action> {
+    async fn plan(&self, config: &Value, call: &Call) -> Result<()> {
+        A::plan(View::new(config), call).await
+    }
+
+    async fn invoke(&self, config: &Value, progress: &Progress, call: &Call) -> Result<()> {
+        config.to::<A>()?.invoke(progress, &Context::new(call)?).await
+    }
+}

@@ -1,0 +1,103 @@
+use async_trait::async_trait;
+use tfschema::{Block, Contents, Field, Presence, Schema};
+use tftypes::{Object, Value};
+
+use super::{Typed, handler, role};
+use crate::runtime::DataSourceHandler;
+use crate::{Call, Context, Model, Provider, Resource, Result, View};
+
+/// A data source with a model of its own. To reuse a resource's, see [`Lookup`].
+pub trait DataSource: Model + Send + Sync {
+    /// The type's name in configuration.
+    const NAME: &str;
+
+    /// The provider that the data source belongs to.
+    type Provider: Provider;
+
+    /// Fills in the computed fields, which start as null.
+    fn read(self, cx: &Context<Self::Provider>) -> impl Future<Output = Result<Self>> + Send;
+
+    /// Checks the configuration as a whole, after its attributes have passed.
+    fn validate(_config: View<'_, Self>, call: &Call) -> Result<()> {
+        call.no_hook()
+    }
+}
+
+handler!(DataSource as DataSource, T::schema());
+
+#[async_trait]
+impl<D: DataSource> DataSourceHandler for Typed<D, role::DataSource> {
+    async fn read(&self, config: &Value, call: &Call) -> Result<Value> {
+        Ok(config.to::<D>()?.read(&Context::new(call)?).await?.to_value()?)
+    }
+}
+
+/// A resource that is also a data source of the same name.
+///
+/// The data source takes the fields of [`Lookup::Query`], and gives all the resource's other fields
+/// as computed attributes, apart from write-only ones and `timeouts`.
+pub trait Lookup: Resource {
+    /// What the user gives to find the object. Its doc comment describes the data source.
+    type Query: Model + Send;
+
+    /// Fetches the object, or fails if there is none.
+    fn lookup(
+        query: Self::Query,
+        cx: &Context<Self::Provider>,
+    ) -> impl Future<Output = Result<Self>> + Send;
+
+    /// Checks the query as a whole, after its attributes have passed.
+    fn validate(_query: View<'_, Self::Query>, call: &Call) -> Result<()> {
+        call.no_hook()
+    }
+}
+
+handler!(Lookup as Lookup, lookup_schema(T::Query::schema(), T::block()));
+
+#[async_trait]
+impl<R: Lookup> DataSourceHandler for Typed<R, role::Lookup> {
+    async fn read(&self, config: &Value, call: &Call) -> Result<Value> {
+        let found = R::lookup(config.to()?, &Context::new(call)?).await?.to_value()?;
+        lookup_result(config, R::block(), found)
+    }
+}
+
+fn lookup_schema(query: Schema, resource: &Block) -> Schema {
+    let is_output = |field: &&Field| {
+        !field.write_only && field.name != *"timeouts" && query.block.field(&field.name).is_none()
+    };
+    // A plain value works on protocol 5, where blocks cannot be computed and attributes cannot nest.
+    let output = |field: &Field| Field {
+        sensitive: field.contents().contains(Contents::SENSITIVE),
+        docs: field.docs.clone(),
+        ..Field::new(field.name.clone(), field.ty(), Presence::Computed)
+    };
+    let input = |field: &Field| match resource.field(&field.name) {
+        Some(shared) => {
+            let is_filled_in = field.presence == Presence::Optional && !field.is_block();
+            let presence = if is_filled_in { Presence::OptionalComputed } else { field.presence };
+            Field { presence, sensitive: field.sensitive || shared.sensitive, ..field.clone() }
+        }
+        None => field.clone(),
+    };
+    let fields = query
+        .block
+        .fields()
+        .iter()
+        .map(input)
+        .chain(resource.fields().iter().filter(is_output).map(output));
+    Schema {
+        block: Block::with_behavior(fields.collect(), query.block.behavior().clone()),
+        ..query.clone()
+    }
+}
+
+fn lookup_result(config: &Value, resource: &Block, found: Value) -> Result<Value> {
+    let found = resource.without_write_only(found).with_unknowns_as_null();
+    let config = config.as_object().ok_or("the configuration is not an object")?;
+    let field = |index: usize| match &config.fields()[index] {
+        Value::Null => found[&*config.ty().attributes()[index].name].clone(),
+        configured => configured.clone(),
+    };
+    Ok(Object::from_fn(config.ty(), field).into())
+}

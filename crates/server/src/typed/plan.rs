@@ -1,0 +1,88 @@
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use tfschema::model::Attr;
+use tftypes::{Path, ToValue, Value};
+
+use crate::runtime::Draft;
+use crate::{Call, FieldType, Resource, Result, View};
+
+/// A resource's plan, for [`Resource::plan`] to look at and change. Dereferences to the [`Call`].
+///
+/// Computed values are unknown here exactly when something changes. That stays true as the plan is
+/// edited: make the only change and they turn unknown, take it back and they return.
+pub struct Plan<'a, R> {
+    pub(super) draft: &'a mut Draft,
+    pub(super) call: &'a Call,
+    pub(super) resource: PhantomData<fn() -> R>,
+}
+
+impl<R: Resource> Plan<'_, R> {
+    /// The configuration, which is null for a destroy.
+    pub fn config(&self) -> View<'_, R> {
+        View::new(self.draft.config())
+    }
+
+    /// The prior state, which is null for a create. The second half of a replacement is a create.
+    pub fn prior(&self) -> View<'_, R> {
+        View::new(self.draft.prior())
+    }
+
+    /// The plan, which is null for a destroy.
+    pub fn planned(&self) -> View<'_, R> {
+        View::new(self.draft.planned())
+    }
+
+    /// Whether the plan differs from the prior state.
+    pub fn has_changes(&self) -> bool {
+        self.draft.has_changes()
+    }
+
+    /// The provider. This fails while its configuration has unknowns, saying which.
+    pub fn provider(&self) -> Result<Arc<R::Provider>> {
+        self.call.try_provider()
+    }
+
+    /// Plans a field's value, as in `plan.set(|queue| queue.url, Computed::Unknown)`.
+    ///
+    /// Terraform accepts any value for a computed field that is not configured, and for others only
+    /// the configured value or the prior one. A destroy has nothing to set, so there this does nothing.
+    pub fn set<F: FieldType>(
+        &mut self,
+        pick: impl FnOnce(R::Fields) -> Attr<F>,
+        value: F,
+    ) -> Result<()> {
+        self.set_at(&self.path_of(pick), &value)
+    }
+
+    /// Plans the value of a nested part, whose path comes from a view of [`Plan::planned`].
+    pub fn set_at(&mut self, path: &Path, value: &impl ToValue) -> Result<()> {
+        if *self.draft.planned() != Value::Null {
+            self.draft.set(path, value.to_value()?)?;
+        }
+        Ok(())
+    }
+
+    /// Replaces the resource if the field changes. A computed one changes when it is set to unknown.
+    pub fn require_replace<F: FieldType>(&mut self, pick: impl FnOnce(R::Fields) -> Attr<F>) {
+        self.require_replace_at(self.path_of(pick));
+    }
+
+    /// The same for a nested part.
+    pub fn require_replace_at(&mut self, path: Path) {
+        self.draft.require_replace(path);
+    }
+
+    fn path_of<F: FieldType>(&self, pick: impl FnOnce(R::Fields) -> Attr<F>) -> Path {
+        self.planned().field(pick).path().clone()
+    }
+}
+
+impl<R> Deref for Plan<'_, R> {
+    type Target = Call;
+
+    fn deref(&self) -> &Call {
+        self.call
+    }
+}

@@ -1,0 +1,52 @@
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use tftypes::Value;
+
+use super::{Typed, handler, role};
+use crate::runtime::{AnyProvider, Handler, ProviderHandler};
+use crate::{Call, Model, Result, View};
+
+/// A provider once it is configured. It holds what handlers share, such as API clients.
+pub trait Provider: Sized + Send + Sync + 'static {
+    /// The provider's address in `required_providers`, such as `acme/acme`.
+    const SOURCE: &str;
+
+    /// The `provider` block. Use `()` if there is nothing to set.
+    type Config: Model + Send;
+
+    /// Checks the configuration as a whole, after its attributes have passed.
+    fn validate(_config: View<'_, Self::Config>, call: &Call) -> Result<()> {
+        call.no_hook()
+    }
+
+    /// Makes the provider. It is not called while the configuration has unknowns: plans then go on
+    /// without a provider, and whatever needs one says which attribute is unknown.
+    fn configure(config: Self::Config, call: &Call) -> impl Future<Output = Result<Self>> + Send;
+
+    /// Runs as the process ends, for a second and a half at most, as to log out.
+    fn shutdown(&self) -> impl Future<Output = ()> + Send {
+        async {}
+    }
+}
+
+handler!(Provider as Provider, T::Config::schema());
+
+#[async_trait]
+impl<P: Provider> ProviderHandler for Typed<P, role::Provider> {
+    async fn configure(&self, config: &Value, call: &Call) -> Result<AnyProvider> {
+        Ok(Arc::new(P::configure(config.to()?, call).await?))
+    }
+
+    async fn shutdown(&self, provider: AnyProvider) {
+        if let Ok(provider) = provider.downcast::<P>() {
+            provider.shutdown().await;
+        }
+    }
+}
+
+impl<M: Model> Handler for Typed<M, role::Meta> {
+    fn schema(&self) -> tfschema::Schema {
+        M::schema()
+    }
+}
