@@ -1,0 +1,266 @@
+//! What has no state: data sources, functions, ephemeral resources, queries and actions.
+
+use std::time::SystemTime;
+
+use futures_util::{Stream, TryStreamExt, stream};
+use tfproto::messages::*;
+use tfschema::{Kind, did_you_mean, rules};
+use tftypes::{Bytes, Type, Value};
+
+use crate::error::{INVALID_CONFIG, INVALID_RESULT, ensure_none};
+use crate::provider::{decode, padded};
+use crate::state::unknowns;
+use crate::{Error, Provider, Result};
+
+/// An ephemeral resource that is open. Give it to [`Provider::close_ephemeral`] when done.
+#[derive(Debug)]
+#[must_use = "it stays open until it is closed"]
+pub struct Lease {
+    /// Its attributes.
+    pub value: Value,
+    /// When to call [`Provider::renew_ephemeral`], if it is still needed then.
+    pub renew_at: Option<SystemTime>,
+    type_name: String,
+    private: Option<Bytes>,
+}
+
+/// One object that a query found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Found {
+    /// A name for people to know it by.
+    pub display_name: String,
+    /// Its identity, for [`Provider::import_identity`].
+    pub identity: Value,
+    /// Its attributes if they were asked for, or null.
+    pub value: Value,
+}
+
+impl Provider {
+    /// Pads `config` and has the provider validate it.
+    pub(crate) async fn checked(
+        &self,
+        kind: Kind,
+        type_name: &str,
+        config: &Value,
+    ) -> Result<(Value, Option<DynamicValue>)> {
+        let (config, encoded) = padded(&self.schema_of(kind, type_name).await?.block, config)?;
+        let request =
+            TypedConfigRequest { type_name: type_name.to_owned(), config: encoded.clone() };
+        let reply = match kind {
+            Kind::Ephemeral => self.raw().validate_ephemeral_resource_config(request),
+            Kind::Action => self.raw().validate_action_config(request),
+            Kind::StateStore => self.raw().validate_state_store_config(request),
+            _ => self.raw().validate_data_resource_config(request),
+        };
+        self.accept(self.rpc(reply).await?.diagnostics)?;
+        ensure_none(INVALID_CONFIG, unknowns(&config))?;
+        Ok((config, encoded))
+    }
+
+    /// Validates `config`, which may be partial, and reads the data source.
+    pub async fn read_data(&self, type_name: &str, config: &Value) -> Result<Value> {
+        let request = ReadDataSourceRequest {
+            type_name: type_name.to_owned(),
+            config: self.checked(Kind::DataSource, type_name, config).await?.1,
+            provider_meta: self.provider_meta().await?,
+            client_capabilities: self.capabilities(),
+        };
+        let reply = self.rpc(self.raw().read_data_source(request)).await?;
+        self.accept(reply.diagnostics)?;
+        self.refuse_deferral(reply.deferred)?;
+        self.known_object(Kind::DataSource, type_name, reply.state).await
+    }
+
+    async fn known_object(
+        &self,
+        kind: Kind,
+        type_name: &str,
+        encoded: Option<DynamicValue>,
+    ) -> Result<Value> {
+        let value = decode(&self.schema_of(kind, type_name).await?.block, encoded)?;
+        ensure_none(INVALID_RESULT, unknowns(&value))?;
+        if value.is_null() {
+            Err(Error::new(INVALID_RESULT, "it returned null"))
+        } else {
+            Ok(value)
+        }
+    }
+
+    /// Calls a function, converting each argument to its parameter's type. The provider need not
+    /// be configured.
+    pub async fn call(&self, name: &str, arguments: &[Value]) -> Result<Value> {
+        let functions = &self.schema().await?.functions;
+        let function = functions.get(name).ok_or_else(|| {
+            let hint = did_you_mean(name, functions.keys().map(String::as_str));
+            Error::new(
+                "Unknown function",
+                format_args!("The provider has no function {name:?}.{hint}"),
+            )
+        })?;
+        let summary = format!("Cannot call {name}");
+        let blame = |index: usize, fault: &dyn std::fmt::Display| match function.parameter(index) {
+            Some(parameter) => Error::new(
+                &summary,
+                format_args!("argument {} ({}): {fault}", index + 1, parameter.name),
+            ),
+            None => Error::new(&summary, fault),
+        };
+        function.check_arity(arguments.len()).map_err(Error::about(&summary))?;
+        let mut encoded = Vec::new();
+        for (index, (argument, parameter)) in
+            arguments.iter().zip((0..).map_while(|index| function.parameter(index))).enumerate()
+        {
+            let argument = argument.convert(&parameter.ty).map_err(|error| blame(index, &error))?;
+            if argument.is_null() && !parameter.allows_null {
+                return Err(blame(index, &"it cannot be null"));
+            } else if !parameter.allows_unknown && !argument.is_wholly_known() {
+                return Ok(Value::UNKNOWN);
+            }
+            encoded.push(
+                DynamicValue::from_value(&argument, &parameter.ty)
+                    .map_err(|error| blame(index, &error))?,
+            );
+        }
+        let reply = self
+            .rpc(
+                self.raw().call_function(CallFunctionRequest {
+                    name: name.to_owned(),
+                    arguments: encoded,
+                }),
+            )
+            .await?;
+        match reply.error {
+            Some(FunctionError { text, function_argument: Some(index) }) => {
+                Err(blame(index as usize, &text))
+            }
+            Some(FunctionError { text, .. }) => Err(Error::new(&summary, text)),
+            None => reply
+                .result
+                .unwrap_or_default()
+                .to_value(&function.returns)
+                .map_err(Error::about(INVALID_RESULT)),
+        }
+    }
+
+    /// Validates `config`, which may be partial, and opens the ephemeral resource.
+    pub async fn open_ephemeral(&self, type_name: &str, config: &Value) -> Result<Lease> {
+        let (config, encoded) = self.checked(Kind::Ephemeral, type_name, config).await?;
+        let request = OpenEphemeralResourceRequest {
+            type_name: type_name.to_owned(),
+            config: encoded,
+            client_capabilities: self.capabilities(),
+        };
+        let reply = self.rpc(self.raw().open_ephemeral_resource(request)).await?;
+        self.accept(reply.diagnostics)?;
+        self.refuse_deferral(reply.deferred)?;
+        let (type_name, renew_at) = (type_name.to_owned(), reply.renew_at.map(Into::into));
+        let mut lease = Lease { value: Value::Null, renew_at, type_name, private: reply.private };
+        let checked = async {
+            let value = self.known_object(Kind::Ephemeral, &lease.type_name, reply.result).await?;
+            let block = &self.schema_of(Kind::Ephemeral, &lease.type_name).await?.block;
+            ensure_none(INVALID_RESULT, rules::check_plan(block, &Value::Null, &config, &value))
+                .map(|()| value)
+        };
+        match checked.await {
+            Ok(value) => lease.value = value,
+            Err(error) => return self.close_ephemeral(lease).await.and(Err(error)),
+        }
+        Ok(lease)
+    }
+
+    /// Keeps an ephemeral resource alive.
+    pub async fn renew_ephemeral(&self, lease: &mut Lease) -> Result<()> {
+        let request =
+            LeaseRequest { type_name: lease.type_name.clone(), private: lease.private.clone() };
+        let reply = self.rpc(self.raw().renew_ephemeral_resource(request)).await?;
+        self.accept(reply.diagnostics)?;
+        (lease.private, lease.renew_at) = (reply.private, reply.renew_at.map(Into::into));
+        Ok(())
+    }
+
+    /// Closes an ephemeral resource.
+    pub async fn close_ephemeral(&self, Lease { type_name, private, .. }: Lease) -> Result<()> {
+        self.accept(
+            self.rpc(self.raw().close_ephemeral_resource(LeaseRequest { type_name, private }))
+                .await?
+                .diagnostics,
+        )
+    }
+
+    /// Lists at most `limit` existing objects that match `filter`, as they arrive. With `whole`,
+    /// their attributes come too. Dropping the stream ends the query.
+    pub async fn list(
+        &self,
+        type_name: &str,
+        filter: &Value,
+        limit: u32,
+        whole: bool,
+    ) -> Result<impl Stream<Item = Result<Found>> + Send> {
+        let (_, config) = padded(&self.schema_of(Kind::List, type_name).await?.block, filter)?;
+        let constant = |value: Value, ty| DynamicValue::from_value(&value, ty).ok();
+        let request = ValidateListResourceConfigRequest {
+            type_name: type_name.to_owned(),
+            config: config.clone(),
+            include_resource_object: constant(whole.into(), &Type::Bool),
+            limit: constant(limit.into(), &Type::Number),
+        };
+        self.accept(
+            self.rpc(self.raw().validate_list_resource_config(request)).await?.diagnostics,
+        )?;
+        let request = ListResourceRequest {
+            type_name: type_name.to_owned(),
+            config,
+            include_resource_object: whole,
+            limit: limit.into(),
+        };
+        let events = self.rpc(self.raw().list_resource(request)).await?;
+        let block = &self.schema_of(Kind::Resource, type_name).await?.block;
+        // Go providers do not stop at the limit by themselves.
+        Ok(stream::try_unfold((events, limit), move |(mut events, left)| async move {
+            while let Some(event) = if left > 0 { self.rpc(events.try_next()).await? } else { None }
+            {
+                self.accept(event.diagnostics)?;
+                if event.identity.is_some() {
+                    let identity = self.decode_identity(type_name, event.identity).await?;
+                    let found = Found {
+                        display_name: event.display_name,
+                        identity,
+                        value: decode(block, event.resource_object)?,
+                    };
+                    return Ok(Some((found, (events, left - 1))));
+                }
+            }
+            Ok(None)
+        }))
+    }
+
+    /// Validates, plans and runs an action, passing each progress message to `on_progress`.
+    pub async fn invoke(
+        &self,
+        type_name: &str,
+        config: &Value,
+        mut on_progress: impl FnMut(String),
+    ) -> Result<()> {
+        let (_, config) = self.checked(Kind::Action, type_name, config).await?;
+        let request = ActionRequest {
+            type_name: type_name.to_owned(),
+            config,
+            client_capabilities: self.capabilities(),
+        };
+        let planned = self.rpc(self.raw().plan_action(request.clone())).await?;
+        self.accept(planned.diagnostics)?;
+        self.refuse_deferral(planned.deferred)?;
+        let mut events = self.rpc(self.raw().invoke_action(request)).await?;
+        while let Some(event) = self.rpc(events.try_next()).await? {
+            match event.kind {
+                Some(ActionEventKind::Progress(progress)) => on_progress(progress.message),
+                Some(ActionEventKind::Completed(completed)) => {
+                    return self.accept(completed.diagnostics);
+                }
+                None => {}
+            }
+        }
+        Err(Error::new(INVALID_RESULT, "the action never completed"))
+    }
+}

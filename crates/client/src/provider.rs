@@ -1,0 +1,241 @@
+//! The provider as a whole, and what every call to it goes through.
+
+use std::ffi::OsStr;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use tfhandshake::host::Plugin;
+use tfproto::messages::*;
+use tfproto::{SchemaResponse, Service, Version};
+use tfschema::{Block, Diagnostics, Kind, ProviderSchema, Schema, did_you_mean, rules};
+use tftypes::Value;
+use tokio::sync::OnceCell;
+
+use crate::error::{INVALID_CONFIG, INVALID_RESULT};
+use crate::{Error, Launch, Result};
+
+/// A connection to one provider.
+pub struct Provider {
+    /// How calls are made and checked.
+    pub options: Options,
+    service: Arc<dyn Service>,
+    version: Option<Version>,
+    plugin: Option<Plugin>,
+    schema: OnceCell<SchemaResponse>,
+    warnings: Mutex<Diagnostics>,
+}
+
+/// How calls are made and checked.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Lets the provider put calls off, which then fail with [`Error::Deferred`].
+    pub allow_deferral: bool,
+    /// Also checks the planned elements of sets, which Terraform does not.
+    pub check_set_contents: bool,
+    /// Gives up on a call that takes longer. An apply that is given up on may still take effect.
+    pub call_timeout: Option<Duration>,
+}
+
+/// The version that providers are told they run under, which is one that has every feature here.
+const TERRAFORM_VERSION: &str = "1.15.0";
+/// Warnings that nobody takes are dropped past this many.
+const KEPT_WARNINGS: usize = 1000;
+
+impl Provider {
+    /// Starts the provider binary at `path`. See [`Launch`] for more control.
+    pub async fn launch(path: impl AsRef<OsStr>) -> Result<Self> {
+        Launch::new(std::process::Command::new(path)).start().await
+    }
+
+    /// Calls a provider in this process, with no transport.
+    pub fn in_process(service: impl Service) -> Self {
+        Self::connected(Arc::new(service), None, None)
+    }
+
+    pub(crate) fn connected(
+        service: Arc<dyn Service>,
+        version: Option<Version>,
+        plugin: Option<Plugin>,
+    ) -> Self {
+        Self {
+            options: Options::default(),
+            service,
+            version,
+            plugin,
+            schema: OnceCell::new(),
+            warnings: Mutex::default(),
+        }
+    }
+
+    /// The RPCs themselves, with nothing filled in or checked.
+    pub fn raw(&self) -> &Arc<dyn Service> {
+        &self.service
+    }
+
+    /// The protocol version, unless the provider is in this process.
+    pub fn version(&self) -> Option<Version> {
+        self.version
+    }
+
+    /// The provider's process ID, if it was launched from here.
+    pub fn process_id(&self) -> Option<u32> {
+        self.plugin.as_ref().map(Plugin::id)
+    }
+
+    /// Everything that the provider declares. It is fetched once, by the first call that needs it.
+    pub async fn schema(&self) -> Result<&Arc<ProviderSchema>> {
+        Ok(&self.description().await?.schema)
+    }
+
+    pub(crate) async fn description(&self) -> Result<&SchemaResponse> {
+        let fetch = || async {
+            let mut reply = self.rpc(self.service.get_provider_schema(Empty {})).await?;
+            self.accept(std::mem::take(&mut reply.diagnostics))?;
+            let identities =
+                match self.rpc(self.service.get_resource_identity_schemas(Empty {})).await {
+                    Err(Error::Rpc(tfproto::Error::Unimplemented)) => Default::default(),
+                    identities => identities?,
+                };
+            self.accept(identities.diagnostics)?;
+            for (name, identity) in identities.identity_schemas {
+                let identity =
+                    identity.try_into().map_err(Error::about("Invalid identity schema"))?;
+                Arc::make_mut(&mut reply.schema).section_mut(Kind::Identity).insert(name, identity);
+            }
+            Ok(reply)
+        };
+        self.schema.get_or_try_init(fetch).await
+    }
+
+    /// The schema of one type, or an error that suggests the nearest name.
+    pub async fn schema_of(&self, kind: Kind, name: &str) -> Result<&Schema> {
+        let section = self.schema().await?.section(kind);
+        section.get(name).ok_or_else(|| {
+            let hint = did_you_mean(name, section.keys().map(String::as_str));
+            Error::new(
+                &format!("Unknown {kind}"),
+                format_args!("The provider has no {kind} {name:?}.{hint}"),
+            )
+        })
+    }
+
+    /// Validates `config`, which may be partial, and configures the provider with it.
+    pub async fn configure(&self, config: &Value) -> Result<()> {
+        let block = &self.schema().await?.provider.block;
+        let (_, config) = padded(block, config)?;
+        let request = ValidateProviderConfigRequest { config: config.clone() };
+        self.accept(self.rpc(self.service.validate_provider_config(request)).await?.diagnostics)?;
+        let request = ConfigureProviderRequest {
+            terraform_version: TERRAFORM_VERSION.to_owned(),
+            config,
+            client_capabilities: self.capabilities(),
+        };
+        self.accept(self.rpc(self.service.configure_provider(request)).await?.diagnostics)
+    }
+
+    /// Asks the calls in flight to finish soon. They still return, with whatever they did.
+    pub async fn stop(&self) -> Result<()> {
+        match self.rpc(self.service.stop_provider(Empty {})).await?.error {
+            error if error.is_empty() => Ok(()),
+            error => Err(Error::new("The provider cannot stop", error)),
+        }
+    }
+
+    /// The warnings that the provider has given since this was last called, without repeats.
+    pub fn take_warnings(&self) -> Diagnostics {
+        std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Lets a provider that was launched from here finish. Dropping this kills it instead.
+    pub async fn close(self) {
+        drop(self.service);
+        if let Some(plugin) = self.plugin {
+            plugin.shutdown().await;
+        }
+    }
+
+    pub(crate) fn capabilities(&self) -> Option<ClientCapabilities> {
+        Some(ClientCapabilities {
+            deferral_allowed: self.options.allow_deferral,
+            write_only_attributes_allowed: true,
+        })
+    }
+
+    /// Waits for a reply, and explains its absence by the provider's death if that is why.
+    pub(crate) async fn rpc<T>(
+        &self,
+        reply: impl Future<Output = Result<T, tfproto::Error>>,
+    ) -> Result<T> {
+        let reply = match self.options.call_timeout {
+            None => reply.await,
+            Some(limit) => tokio::time::timeout(limit, reply).await.map_err(|_| {
+                let what = format!("did not answer within {limit:?}");
+                self.plugin.as_ref().map_or_else(
+                    || tfhandshake::Error::Plugin { what: what.clone(), log: Vec::new() },
+                    |plugin| plugin.failure(what.clone()),
+                )
+            })?,
+        };
+        match (reply, &self.plugin) {
+            (Err(error @ tfproto::Error::Failed(_)), Some(plugin)) => {
+                Err(plugin.crash().await.map_or(error.into(), Error::Plugin))
+            }
+            (reply, _) => Ok(reply?),
+        }
+    }
+
+    /// Keeps the warnings, and fails with the errors if there are any.
+    pub(crate) fn accept(
+        &self,
+        diagnostics: impl IntoIterator<Item = impl Into<tfschema::Diagnostic>>,
+    ) -> Result<()> {
+        let (errors, warnings): (Diagnostics, Diagnostics) =
+            diagnostics.into_iter().map(Into::into).partition(tfschema::Diagnostic::is_error);
+        for warning in warnings {
+            let mut kept = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+            if kept.len() < KEPT_WARNINGS && !kept.contains(&warning) {
+                kept.push(warning);
+            }
+        }
+        if errors.is_empty() { Ok(()) } else { Err(errors.into()) }
+    }
+
+    pub(crate) fn refuse_deferral(&self, deferred: Option<Deferred>) -> Result<()> {
+        match deferred {
+            None => Ok(()),
+            Some(deferred) if self.options.allow_deferral => {
+                Err(Error::Deferred(deferred.reason()))
+            }
+            Some(_) => {
+                Err(Error::new(INVALID_RESULT, "it deferred a call, which it was not allowed to"))
+            }
+        }
+    }
+
+    /// Providers that have a `provider_meta` schema expect a value for it, if only null.
+    pub(crate) async fn provider_meta(&self) -> Result<Option<DynamicValue>> {
+        self.schema()
+            .await?
+            .provider_meta
+            .as_ref()
+            .map_or(Ok(None), |meta| encode(&meta.block, &Value::Null, INVALID_CONFIG))
+    }
+}
+
+pub(crate) fn encode(block: &Block, value: &Value, summary: &str) -> Result<Option<DynamicValue>> {
+    DynamicValue::from_object(value.clone(), block).map(Some).map_err(Error::about(summary))
+}
+
+pub(crate) fn decode(block: &Block, encoded: Option<DynamicValue>) -> Result<Value> {
+    encoded.unwrap_or_default().to_object(block).map_err(Error::about(INVALID_RESULT))
+}
+
+/// A partial configuration made whole, and the same encoded. Null is a block with nothing in it.
+pub(crate) fn padded(block: &Block, config: &Value) -> Result<(Value, Option<DynamicValue>)> {
+    let empty = tftypes::value!({});
+    let config = rules::pad_config(block, if config.is_null() { &empty } else { config })
+        .map_err(Error::about(INVALID_CONFIG))?;
+    let encoded = encode(block, &config, INVALID_CONFIG)?;
+    Ok((config, encoded))
+}

@@ -1,0 +1,125 @@
+use futures_util::{StreamExt, TryStreamExt, stream};
+use tfproto::messages::*;
+use tfschema::Kind;
+use tftypes::{Bytes, Value};
+
+use crate::error::INVALID_RESULT;
+use crate::{Error, Provider, Result};
+
+/// Terraform's own default and limit.
+const DEFAULT_CHUNK: usize = 8 << 20;
+const LARGEST_CHUNK: usize = 128 << 20;
+
+/// A provider's place for whole Terraform states, from [`Provider::state_store`].
+pub struct StateStore<'a> {
+    provider: &'a Provider,
+    type_name: String,
+    chunk_size: usize,
+}
+
+impl Provider {
+    /// Validates `config`, which may be partial, and opens the state store. States travel in chunks
+    /// of `chunk_size` bytes if the provider agrees, by default of 8 MiB.
+    pub async fn state_store(
+        &self,
+        type_name: &str,
+        config: &Value,
+        chunk_size: Option<usize>,
+    ) -> Result<StateStore<'_>> {
+        let request = ConfigureStateStoreRequest {
+            type_name: type_name.to_owned(),
+            config: self.checked(Kind::StateStore, type_name, config).await?.1,
+            capabilities: Some(ChunkSize {
+                chunk_size: chunk_size.unwrap_or(DEFAULT_CHUNK) as i64,
+            }),
+        };
+        let reply = self.rpc(self.raw().configure_state_store(request)).await?;
+        self.accept(reply.diagnostics)?;
+        match usize::try_from(reply.capabilities.unwrap_or_default().chunk_size) {
+            Ok(chunk_size @ 1..=LARGEST_CHUNK) => {
+                Ok(StateStore { provider: self, type_name: type_name.to_owned(), chunk_size })
+            }
+            _ => Err(Error::new(
+                INVALID_RESULT,
+                format_args!("its chunk size is not from 1 to {LARGEST_CHUNK} bytes"),
+            )),
+        }
+    }
+}
+
+impl StateStore<'_> {
+    fn name(&self, id: &str) -> StateName {
+        StateName { type_name: self.type_name.clone(), state_id: id.to_owned() }
+    }
+
+    /// The IDs of the states.
+    pub async fn list(&self) -> Result<Vec<String>> {
+        let Self { provider, type_name, .. } = self;
+        let reply =
+            provider.rpc(provider.raw().get_states(Named { name: type_name.clone() })).await?;
+        provider.accept(reply.diagnostics).map(|()| reply.state_ids)
+    }
+
+    /// A state, or `None` if there is none.
+    pub async fn read(&self, id: &str) -> Result<Option<Bytes>> {
+        let provider = self.provider;
+        let mut chunks = provider.rpc(provider.raw().read_state_bytes(self.name(id))).await?;
+        let (mut state, mut total) = (Vec::new(), 0);
+        while let Some(chunk) =
+            provider.rpc(chunks.try_next()).await?.filter(|_| state.len() as i64 <= total)
+        {
+            provider.accept(chunk.diagnostics)?;
+            total = chunk.total_length;
+            state.extend_from_slice(&chunk.bytes);
+        }
+        if state.len() as i64 != total {
+            return Err(Error::new(
+                INVALID_RESULT,
+                format_args!("it sent {} bytes of a state of {total}", state.len()),
+            ));
+        }
+        Ok((!state.is_empty()).then(|| state.into()))
+    }
+
+    /// Replaces a state.
+    pub async fn write(&self, id: &str, state: Bytes) -> Result<()> {
+        let (provider, size, mut meta) = (self.provider, self.chunk_size, Some(self.name(id)));
+        let chunks = (0..state.len().max(1)).step_by(size).map(move |start| {
+            let end = state.len().min(start + size);
+            let range = Some(ByteRange { start: start as i64, end: end as i64 - 1 });
+            Ok(WriteStateChunk {
+                meta: meta.take(),
+                bytes: state.slice(start..end),
+                total_length: state.len() as i64,
+                range,
+            })
+        });
+        provider.accept(
+            provider
+                .rpc(provider.raw().write_state_bytes(stream::iter(chunks).boxed()))
+                .await?
+                .diagnostics,
+        )
+    }
+
+    /// Removes a state.
+    pub async fn delete(&self, id: &str) -> Result<()> {
+        let provider = self.provider;
+        provider.accept(provider.rpc(provider.raw().delete_state(self.name(id))).await?.diagnostics)
+    }
+
+    /// Locks a state for `operation`, and gives the lock's ID.
+    pub async fn lock(&self, id: &str, operation: &str) -> Result<String> {
+        let (provider, StateName { type_name, state_id }) = (self.provider, self.name(id));
+        let request = LockStateRequest { type_name, state_id, operation: operation.to_owned() };
+        let reply = provider.rpc(provider.raw().lock_state(request)).await?;
+        provider.accept(reply.diagnostics).map(|()| reply.lock_id)
+    }
+
+    /// Releases a lock.
+    pub async fn unlock(&self, id: &str, lock_id: &str) -> Result<()> {
+        let (provider, StateName { type_name, state_id }) = (self.provider, self.name(id));
+        let request = UnlockStateRequest { type_name, state_id, lock_id: lock_id.to_owned() };
+        provider.accept(provider.rpc(provider.raw().unlock_state(request)).await?.diagnostics)
+    }
+}
