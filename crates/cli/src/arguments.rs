@@ -1,0 +1,155 @@
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+/// Inspect and call any Terraform provider, without Terraform.
+///
+/// Configuration is JSON, from a file or from standard input (`-`), and may leave out whatever is
+/// optional. The exit code is 0 on success, 1 on failure and 2 for a mistake in the arguments.
+#[derive(Parser)]
+#[command(name = "tfsmith", version)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Show what a provider offers, or the schema of one type or function
+    Schema(Schema),
+    /// Show what applying a configuration to one resource would do
+    Plan(Change),
+    /// Create or change one resource, and record it in a state file
+    Apply(Apply),
+    /// Delete the resource in a state file
+    Destroy(Destroy),
+    /// Record an existing object in a new state file
+    Import(Import),
+    /// Read a data source
+    Data(Data),
+    /// Call a provider function
+    Call(Call),
+}
+
+/// Which provider to talk to, and how to print.
+#[derive(Args)]
+pub(crate) struct Target {
+    /// The provider's binary
+    pub(crate) binary: PathBuf,
+    /// Attach to a running provider: BINARY is then its name in TF_REATTACH_PROVIDERS
+    #[arg(long)]
+    pub(crate) reattach: bool,
+    /// Print JSON for scripts, secrets included
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Pass the provider's log on to standard error
+    #[arg(long)]
+    pub(crate) log: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Configured {
+    #[command(flatten)]
+    pub(crate) target: Target,
+    /// The provider's configuration
+    #[arg(long, short, value_name = "FILE")]
+    pub(crate) provider_config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Schema {
+    #[command(flatten)]
+    pub(crate) target: Target,
+    /// A type or function, or `provider` for the provider's own configuration
+    #[arg(value_name = "TYPE")]
+    pub(crate) name: Option<String>,
+    /// The source address to give in JSON [default: from the binary's path]
+    #[arg(long, value_name = "ADDRESS")]
+    pub(crate) source: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Change {
+    #[command(flatten)]
+    pub(crate) provider: Configured,
+    /// The resource type
+    #[arg(value_name = "TYPE")]
+    pub(crate) type_name: String,
+    /// The resource's configuration
+    #[arg(long, short, value_name = "FILE")]
+    pub(crate) config: PathBuf,
+    /// The state file [default: TYPE.state.json]
+    #[arg(long, short, value_name = "FILE")]
+    pub(crate) state: Option<PathBuf>,
+    /// Trust the state file, and do not read the object first
+    #[arg(long)]
+    pub(crate) no_refresh: bool,
+    /// Replace the object even if nothing calls for that
+    #[arg(long)]
+    pub(crate) replace: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Apply {
+    #[command(flatten)]
+    pub(crate) change: Change,
+    /// Do not ask first
+    #[arg(long, short)]
+    pub(crate) yes: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Destroy {
+    #[command(flatten)]
+    pub(crate) provider: Configured,
+    /// The resource type
+    #[arg(value_name = "TYPE")]
+    pub(crate) type_name: String,
+    /// The state file [default: TYPE.state.json]
+    #[arg(long, short, value_name = "FILE")]
+    pub(crate) state: Option<PathBuf>,
+    /// Do not ask first
+    #[arg(long, short)]
+    pub(crate) yes: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Import {
+    #[command(flatten)]
+    pub(crate) provider: Configured,
+    /// The resource type
+    #[arg(value_name = "TYPE")]
+    pub(crate) type_name: String,
+    /// The object's ID
+    #[arg(required_unless_present = "identity")]
+    pub(crate) id: Option<String>,
+    /// The object's identity, in place of an ID
+    #[arg(long, value_name = "FILE", conflicts_with = "id")]
+    pub(crate) identity: Option<PathBuf>,
+    /// The state file [default: TYPE.state.json]
+    #[arg(long, short, value_name = "FILE")]
+    pub(crate) state: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Data {
+    #[command(flatten)]
+    pub(crate) provider: Configured,
+    /// The data source's type
+    #[arg(value_name = "TYPE")]
+    pub(crate) type_name: String,
+    /// The data source's configuration
+    #[arg(long, short, value_name = "FILE")]
+    pub(crate) config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Call {
+    #[command(flatten)]
+    pub(crate) target: Target,
+    /// The function
+    pub(crate) function: String,
+    /// Each argument: its text for a string parameter, and JSON for any other
+    #[arg(allow_negative_numbers = true)]
+    pub(crate) arguments: Vec<String>,
+}

@@ -1,0 +1,54 @@
+//! Values as the bodies of HCL blocks.
+
+use std::fmt::Write;
+
+use tfschema::{Block, Nested, Shape};
+use tftypes::Value;
+
+/// The attributes and blocks of `config`, which is one of `block`'s values.
+pub(crate) fn body(block: &Block, config: &Value) -> String {
+    let mut out = String::new();
+    for (index, field) in block.fields().iter().enumerate() {
+        let (name, value) = (&field.name, Block::field_of(config, index));
+        let _ = match &field.shape {
+            _ if value.is_null() => Ok(()),
+            Shape::Value(_) => writeln!(out, "{name} = {value}"),
+            Shape::Attributes(nested) => writeln!(out, "{name} = {}", without_nulls(nested, value)),
+            Shape::Blocks(nested) => nested.elements(value).try_for_each(|(step, element)| {
+                let label = step
+                    .as_ref()
+                    .and_then(|step| step.name())
+                    .map(|key| format!(" {}", Value::from(key)));
+                writeln!(
+                    out,
+                    "{name}{} {{\n{}}}",
+                    label.unwrap_or_default(),
+                    body(&nested.block, element)
+                )
+            }),
+        };
+    }
+    out
+}
+
+/// As a user would write it. Sets become tuples, since their elements may then differ in type.
+fn without_nulls(nested: &Nested, value: &Value) -> Value {
+    let object = |element: &Value| {
+        let Some(object) = element.as_object() else { return element.clone() };
+        let set =
+            nested.block.fields().iter().zip(object.fields()).filter(|(_, child)| !child.is_null());
+        let written = |(field, child): (&tfschema::Field, &Value)| {
+            (
+                field.name.clone(),
+                field.nested().map_or_else(|| child.clone(), |nested| without_nulls(nested, child)),
+            )
+        };
+        Value::Object(set.map(written).collect())
+    };
+    match value.as_slice() {
+        Some(elements) => Value::Tuple(elements.iter().map(object).collect()),
+        None => {
+            nested.patch(value, |_, element| Some(object(element))).unwrap_or_else(|| value.clone())
+        }
+    }
+}

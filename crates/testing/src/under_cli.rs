@@ -1,0 +1,293 @@
+//! Steps under a real CLI, which attaches to the provider in this process.
+
+use std::fmt::Write;
+
+use tfhost::{Action, StoredState};
+use tfproto::Version;
+use tfproto::messages::RawState;
+use tfschema::{Block, Kind, Schema, rules};
+use tftypes::{Path, Step, Type, Value, json, value};
+
+use crate::config::{Form, resolve};
+use crate::resource::{Backend, Planned};
+use crate::{Config, Failure, Result, Test, Workspace, hcl};
+
+const SOURCE: &str = "tftest.invalid/test/subject";
+
+/// A workspace with the provider attached and configured, under the local name `subject`.
+fn workspace(test: &Test, cli: &std::path::Path) -> Result<Workspace> {
+    let mut workspace = Workspace::new(cli);
+    workspace.attach(SOURCE, test.provider.raw().clone(), Version::V6);
+    let block = &test.block_on(test.provider.schema())?.provider.block;
+    let config = rules::pad_config(
+        block,
+        &if test.config.is_null() { value!({}) } else { test.config.clone() },
+    )?;
+    let requirement =
+        format!("terraform {{\nrequired_providers {{\nsubject = {{ source = {SOURCE:?} }}\n}}\n}}");
+    workspace.write(
+        "provider.tf",
+        format!("{requirement}\nprovider \"subject\" {{\n{}}}\n", hcl::body(block, &config)),
+    );
+    Ok(workspace)
+}
+
+fn declaration(keyword: &str, type_name: &str, body: &str) -> String {
+    format!("{keyword} {type_name:?} \"test\" {{\nprovider = subject\n{body}\n}}\n")
+}
+
+fn attributes(block: &Block, instance: &Value) -> Result<Value> {
+    let json = json::encode_plain(&instance["attributes"])?.into();
+    Ok(RawState { json, ..RawState::default() }.to_object(block)?)
+}
+
+pub(crate) fn read_data(
+    test: &Test,
+    cli: &std::path::Path,
+    type_name: &str,
+    config: &Value,
+) -> Result<Value> {
+    let (workspace, block) =
+        (workspace(test, cli)?, &test.schema(Kind::DataSource, type_name)?.block);
+    workspace.write(
+        "main.tf",
+        declaration("data", type_name, &hcl::body(block, &rules::pad_config(block, config)?)),
+    );
+    workspace.try_run(&["apply", "-auto-approve"])?;
+    attributes(block, &workspace.instance(&format!("data.{type_name}.test")))
+}
+
+pub(crate) fn call(
+    test: &Test,
+    cli: &std::path::Path,
+    name: &str,
+    arguments: &[Value],
+) -> Result<Value> {
+    let workspace = workspace(test, cli)?;
+    let arguments = arguments.iter().map(Value::to_string).collect::<Vec<_>>().join(", ");
+    workspace.write(
+        "main.tf",
+        format!("output \"result\" {{\nvalue = provider::subject::{name}({arguments})\n}}\n"),
+    );
+    workspace.try_run(&["apply", "-auto-approve"])?;
+    let result =
+        json::decode(json::encode_plain(&workspace.state()["outputs"]["result"])?, &Type::Dynamic)?;
+    let returns = test
+        .block_on(test.provider.schema())?
+        .functions
+        .get(name)
+        .map(|function| &function.returns);
+    Ok(result.convert(returns.unwrap_or(&Type::Dynamic))?)
+}
+
+pub(crate) struct UnderCli<'a> {
+    test: &'a Test,
+    cli: &'a std::path::Path,
+    type_name: String,
+    schema: Schema,
+    workspace: Result<Workspace>,
+    /// How many unknowns there have been. Each needs a new resource to come from.
+    unknowns: usize,
+}
+
+impl<'a> UnderCli<'a> {
+    pub(crate) fn new(
+        test: &'a Test,
+        cli: &'a std::path::Path,
+        type_name: &str,
+        schema: Schema,
+    ) -> Self {
+        Self {
+            test,
+            cli,
+            type_name: type_name.to_owned(),
+            schema,
+            workspace: workspace(test, cli),
+            unknowns: 0,
+        }
+    }
+
+    fn workspace(&self) -> Result<&Workspace> {
+        self.workspace.as_ref().map_err(Failure::clone)
+    }
+
+    fn address(&self) -> String {
+        format!("{}.test", self.type_name)
+    }
+
+    fn configuration(&mut self, config: &Config) -> Result<String> {
+        let (value, unknown) = match &config.0 {
+            Form::Hcl(body) => return Ok(declaration("resource", &self.type_name, body)),
+            Form::Value { value, unknown } => (value, unknown),
+        };
+        // Each unknown goes through the HCL writer as a string that no test would use.
+        let marker = |number: usize| Value::from(format!("\0unknown {number}"));
+        let mut later = Vec::new();
+        let (_, marked) = resolve(&self.schema.block, value, unknown, |_, part| {
+            later.push(part);
+            marker(self.unknowns + later.len() - 1)
+        })?;
+        let mut text =
+            declaration("resource", &self.type_name, &hcl::body(&self.schema.block, &marked));
+        for (number, value) in (self.unknowns..).zip(&later) {
+            writeln!(
+                text,
+                "resource \"terraform_data\" \"later_{number}\" {{\ninput = {value}\n}}"
+            )?;
+        }
+        for number in self.unknowns..self.unknowns + later.len() {
+            text = text.replace(
+                &marker(number).to_string(),
+                &format!("terraform_data.later_{number}.output"),
+            );
+        }
+        self.unknowns += later.len();
+        Ok(text)
+    }
+}
+
+impl Backend for UnderCli<'_> {
+    fn plan(&mut self, config: &Config) -> Result<Planned> {
+        let text = self.configuration(config)?;
+        self.workspace()?.write("main.tf", text);
+        self.plan_again()
+    }
+
+    fn plan_again(&mut self) -> Result<Planned> {
+        let (workspace, ty) = (self.workspace()?, self.schema.block.ty());
+        let printed = workspace.try_run(&["plan", "-out=plan"])?;
+        let shown = json::decode_plain(workspace.try_run(&["show", "-json", "plan"])?)?;
+        let is_ours = |change: &&Value| change["address"].as_str() == Some(&self.address());
+        let change = &shown["resource_changes"]
+            .as_slice()
+            .unwrap_or_default()
+            .iter()
+            .find(is_ours)
+            .unwrap_or(&Value::Null)["change"];
+        let action = match (change["actions"][0].as_str(), change["actions"].len()) {
+            (_, Some(2)) => Action::Replace,
+            (Some("create"), _) => Action::Create,
+            (Some("update"), _) => Action::Update,
+            (Some("delete"), _) => Action::Delete,
+            _ => Action::NoOp,
+        };
+        let mut replace_paths: Vec<_> =
+            change["replace_paths"].children().map(|(_, steps)| path(ty, steps)).collect();
+        replace_paths.sort();
+        Ok(Planned {
+            action,
+            before: typed(&self.schema.block, &change["before"])?,
+            after: typed(
+                &self.schema.block,
+                &with_unknowns(&change["after"], &change["after_unknown"]),
+            )?,
+            replace_paths,
+            warnings: printed
+                .find("Warning: ")
+                .map(|start| printed[start..].to_owned())
+                .unwrap_or_default(),
+        })
+    }
+
+    fn apply(&mut self) -> Result<()> {
+        self.workspace()?.try_run(&["apply", "plan"]).map(drop)
+    }
+
+    fn refresh(&mut self) -> Result<()> {
+        self.workspace()?.try_run(&["apply", "-refresh-only", "-auto-approve"]).map(drop)
+    }
+
+    fn import(&mut self, id: &str) -> Result<Value> {
+        let elsewhere = workspace(self.test, self.cli)?;
+        elsewhere.write("main.tf", declaration("resource", &self.type_name, ""));
+        elsewhere.try_run(&["import", "--", &self.address(), id])?;
+        attributes(&self.schema.block, &elsewhere.instance(&self.address()))
+    }
+
+    fn restore(&mut self, stored: StoredState) -> Result<()> {
+        let resource = format!(
+            r#"{{"mode":"managed","type":{:?},"name":"test","provider":"provider[\"{SOURCE}\"]","instances":[{}]}}"#,
+            self.type_name,
+            serde_json::to_string(&stored)?
+        );
+        let state = format!(
+            r#"{{"version":4,"terraform_version":"1.0.0","serial":1,"lineage":"tftest","resources":[{resource}]}}"#
+        );
+        self.workspace()?.write("terraform.tfstate", state).write("main.tf", "");
+        Ok(())
+    }
+
+    fn destroy(&mut self) -> Result<()> {
+        // The last configuration may be one that was meant to fail.
+        self.workspace()?.write("main.tf", "").try_run(&["destroy", "-auto-approve"]).map(drop)
+    }
+
+    fn state(&self) -> Result<(Value, bool)> {
+        let instance = self.workspace()?.instance(&self.address());
+        Ok((
+            attributes(&self.schema.block, &instance)?,
+            instance["status"].as_str() == Some("tainted"),
+        ))
+    }
+}
+
+/// The CLI shows a plan as two trees: the known values, and where the unknowns are.
+fn with_unknowns(known: &Value, unknown: &Value) -> Value {
+    match (known, unknown) {
+        (_, Value::Bool(true)) => Value::UNKNOWN,
+        (Value::Tuple(elements), _) => Value::Tuple(
+            elements
+                .iter()
+                .enumerate()
+                .map(|(index, element)| with_unknowns(element, &unknown[index]))
+                .collect(),
+        ),
+        (Value::Object(fields), Value::Object(unknowns)) => {
+            let names = fields.iter().chain(unknowns.iter()).map(|(name, _)| name);
+            Value::Object(
+                names
+                    .map(|name| (name.clone(), with_unknowns(&known[&**name], &unknown[&**name])))
+                    .collect(),
+            )
+        }
+        _ => known.clone(),
+    }
+}
+
+/// Plain JSON as one of `block`'s values. Blocks may differ in their dynamic attributes' types.
+fn typed(block: &Block, plain: &Value) -> std::result::Result<Value, tftypes::Error> {
+    let Value::Object(_) = plain else { return Ok(plain.clone()) };
+    let child = |index: usize| {
+        let field = &block.fields()[index];
+        let (plain, Some(nested)) = (&plain[&*field.name], field.nested()) else {
+            return plain[&*field.name].convert(&field.ty());
+        };
+        let collected = match (nested.nesting, plain) {
+            (tfschema::Nesting::List, Value::Tuple(elements)) => Value::List(elements.clone()),
+            (tfschema::Nesting::Set, Value::Tuple(elements)) => {
+                Value::set(elements.iter().cloned())
+            }
+            (tfschema::Nesting::Map, Value::Object(entries)) => {
+                Value::map(entries.iter().map(|(key, element)| (key.clone(), element.clone())))
+            }
+            _ => plain.clone(),
+        };
+        nested.try_map(&collected, |element| typed(&nested.block, element))
+    };
+    tftypes::Object::try_from_fn(block.object_type(), child).map(Value::Object)
+}
+
+fn path(mut ty: &Type, steps: &Value) -> Path {
+    let step = |(_, step): (Step, &Value)| {
+        let (next, step) = match (ty, step.as_str()) {
+            (Type::Object(object), Some(name)) => {
+                (object.get(name).map(|attribute| &attribute.ty), Step::Attribute(name.into()))
+            }
+            (_, Some(key)) => (ty.element(), Step::Key(key.into())),
+            (_, None) => (ty.element(), Step::Index(step.to().unwrap_or(0))),
+        };
+        ty = next.unwrap_or(&Type::Dynamic);
+        step
+    };
+    steps.children().map(step).collect()
+}
