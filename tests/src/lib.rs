@@ -1,4 +1,6 @@
-//! What the tests and benchmarks share: generators, and the real programs that judge us.
+//! What the tests and benchmarks share: generators, a provider made to be tested, and the real
+//! programs that judge us.
 
 pub mod draw;
+pub mod lab;
 pub mod programs;

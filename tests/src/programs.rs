@@ -57,3 +57,18 @@ pub fn output_folder() -> PathBuf {
     let folder = test.parent().expect("tests are inside the target folder");
     if folder.ends_with("deps") { folder.with_file_name("") } else { folder.to_owned() }
 }
+
+/// Terraform 1.15.
+pub fn terraform() -> PathBuf {
+    installed("terraform/bin/terraform")
+}
+
+/// Terraform 0.12, which speaks only protocol 5.
+pub fn old_terraform() -> PathBuf {
+    installed("terraform-0.12/bin/terraform")
+}
+
+/// OpenTofu 1.11.
+pub fn opentofu() -> PathBuf {
+    installed("opentofu/bin/tofu")
+}

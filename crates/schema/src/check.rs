@@ -30,6 +30,10 @@ impl Schema {
     pub fn check(&self, kind: Option<Kind>) -> Result<(), Error> {
         self.block.fault.clone().map_or(Ok(()), Err)?;
         ensure(self.version >= 0, "a schema's version cannot be negative")?;
+        ensure(
+            kind != Some(Kind::Identity) || !self.block.fields().is_empty(),
+            "an identity needs an attribute",
+        )?;
         self.block.fields().iter().try_for_each(|field| {
             let is_reserved = Kind::reserved_names(kind).contains(&&*field.name);
             ensure(!is_reserved, "Terraform reserves this name")

@@ -26,6 +26,8 @@ pub(crate) struct State {
     pub(crate) capabilities: ClientCapabilities,
     pub(crate) locks: Arc<Locks>,
     pub(crate) stop: CancellationToken,
+    /// Cancelled when the handler returns.
+    pub(crate) finished: CancellationToken,
     pub(crate) config: Value,
     pub(crate) provider_meta: Value,
     pub(crate) timeout: Option<Duration>,
@@ -131,6 +133,17 @@ impl Call {
     /// this fails. Use it for waiting, and not for a request whose reply must not be lost.
     pub async fn until_stopped<T>(&self, work: impl IntoFuture<Output = T>) -> Result<T> {
         self.0.stop.run_until_cancelled(work.into_future()).await.ok_or_else(|| self.stop_error())
+    }
+
+    /// Runs `cancel` beside the handler if that is asked to finish, as to abort a running query.
+    /// The handler can then wait for the real outcome, which [`Call::until_stopped`] would lose.
+    pub fn on_stop(&self, cancel: impl Future<Output = ()> + Send + 'static) {
+        let (stop, finished) = (self.0.stop.clone(), self.0.finished.clone());
+        tokio::spawn(async move {
+            if finished.run_until_cancelled(stop.cancelled()).await.is_some() {
+                cancel.await;
+            }
+        });
     }
 
     pub(crate) fn stop_error(&self) -> Error {

@@ -109,7 +109,7 @@ impl<P: Provider> Server<P> {
     }
 
     /// Adds run-time handlers beside the typed ones.
-    pub fn with(mut self, add: impl FnOnce(&mut Registry)) -> Self {
+    pub fn with(mut self, add: impl FnOnce(&mut Registry) -> &mut Registry) -> Self {
         add(&mut self.registry);
         self
     }

@@ -173,6 +173,7 @@ impl Exchange {
                 .timed_by
                 .and_then(|object| crate::timeouts::timeout_of(object, self.verb)),
             outcome: Mutex::new(Outcome { private: Private(given.private), ..Outcome::default() }),
+            finished: Default::default(),
             checkpointed: Default::default(),
         })))
     }

@@ -43,7 +43,11 @@ pub(super) async fn run<T: Send + 'static>(
     let runtime =
         HANDLERS.as_ref().map_err(|error| Error::new(error).context("cannot start threads"))?;
     let handler = handler.in_current_span();
-    let task = runtime.spawn_blocking(move || catching(|| runtime.handle().block_on(handler))?);
+    let finished = call.0.finished.clone().drop_guard();
+    let task = runtime.spawn_blocking(move || {
+        let _finished = finished;
+        catching(|| runtime.handle().block_on(handler))?
+    });
     let stop = &call.0.stop;
     let stop_if_dropped = stop.drop_guard_ref();
     let given_up = async {

@@ -17,9 +17,10 @@ impl SchemaResponse {
 
     pub(crate) fn to_message(&self, version: Version) -> impl Message + use<> {
         let mut diagnostics = self.diagnostics.clone();
+        let nothing = Schema::default();
         let mut encoder = Encoder { version, encoded: HashMap::default() };
         let mut response =
-            wire::Response { provider: Some(wire::Schema::default()), ..Default::default() };
+            wire::Response { provider: Some(encoder.schema(&nothing)), ..Default::default() };
         match nested_attribute(&self.schema).filter(|_| version == Version::V5) {
             Some(diagnostic) => diagnostics.push(diagnostic),
             None => encoder.provider(&self.schema, &mut response),
@@ -124,6 +125,7 @@ impl<'a> Encoder<'a> {
             })
         };
         let message = wire::Block {
+            version: 0,
             attributes,
             blocks: block.fields().iter().filter_map(nested_block).collect(),
             description: docs.description.to_string(),

@@ -58,13 +58,16 @@ pub(super) struct ActionSchema {
 pub(super) struct Schema {
     #[prost(int64, tag = 1)]
     pub(super) version: i64,
-    /// Written even when empty: Terraform crashes on a schema with no block.
-    #[prost(bytes = "bytes", required, tag = 2)]
+    #[prost(bytes = "bytes", tag = 2)]
     pub(super) block: Bytes,
 }
 
 #[derive(Clone, PartialEq, Message)]
 pub(super) struct Block {
+    /// Unused, but always written, so that even an empty block has bytes. Protobuf leaves out what
+    /// is empty, and Terraform crashes on a schema with no block.
+    #[prost(int64, required, tag = 1)]
+    pub(super) version: i64,
     #[prost(bytes = "bytes", repeated, tag = 2)]
     pub(super) attributes: Vec<Bytes>,
     #[prost(message, repeated, tag = 3)]
@@ -83,7 +86,7 @@ pub(super) struct Block {
 pub(super) struct NestedBlock {
     #[prost(string, tag = 1)]
     pub(super) name: String,
-    #[prost(bytes = "bytes", required, tag = 2)]
+    #[prost(bytes = "bytes", tag = 2)]
     pub(super) block: Bytes,
     #[prost(int32, tag = 3)]
     pub(super) nesting: i32,

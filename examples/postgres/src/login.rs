@@ -1,0 +1,90 @@
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use tfserver::Ephemeral;
+use tfserver::prelude::*;
+use tokio_postgres::Client;
+
+use crate::connection::{Postgres, connect};
+use crate::sql::{self, Name};
+
+/// A user that exists while Terraform needs it. Should the run be killed, its password expires.
+#[derive(Model)]
+pub(crate) struct Login {
+    /// The roles whose rights it has.
+    #[tf(optional)]
+    member_of: BTreeSet<Name>,
+    /// How long the password lasts unless it is renewed, which happens half-way. By default, `1h`.
+    #[tf(default = Duration::from_secs(3600), validate = satisfies("be at least 2s", |ttl: Duration| ttl.as_secs() >= 2))]
+    ttl: Duration,
+    /// The user's name.
+    user: Computed<Name>,
+    /// The user's password.
+    password: Computed<Sensitive<String>>,
+}
+
+/// The private state's key for the user's name and time to live.
+const LEASE: &str = "lease";
+
+pub(crate) fn random_hex<const BYTES: usize>() -> Result<String> {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes)?;
+    Ok(hex::encode(bytes))
+}
+
+/// The clause that makes a password last for `ttl` by the server's clock.
+async fn valid_until(ttl: Duration, client: &Client, cx: &Call) -> Result<String> {
+    cx.renew_after(ttl / 2);
+    let end = client
+        .query_one("SELECT (now() + make_interval(secs => $1))::text", &[&ttl.as_secs_f64()])
+        .await?;
+    Ok(format!("VALID UNTIL {}", sql::literal(end.try_get(0)?)))
+}
+
+fn lease(cx: &Call) -> Result<(Name, Duration)> {
+    let (user, ttl) = cx.private(LEASE)?.ok_or("the login was never opened")?;
+    Ok((Name(user), ttl))
+}
+
+impl Ephemeral for Login {
+    const NAME: &str = "postgres_login";
+    type Provider = Postgres;
+
+    async fn open(self, cx: &Context<Postgres>) -> Result<Self> {
+        let (user, password) =
+            (Name(format!("terraform_{}", random_hex::<8>()?)), random_hex::<24>()?);
+        let client = connect(cx).await?;
+        let expiry = valid_until(self.ttl, &client, cx).await?;
+        let mut statements = format!(
+            "CREATE ROLE {} LOGIN PASSWORD {} {expiry};",
+            user.quoted(),
+            sql::password(Some(&password))
+        );
+        statements.extend(
+            self.member_of
+                .iter()
+                .map(|group| format!("GRANT {} TO {};", group.quoted(), user.quoted())),
+        );
+        client.batch_execute(&statements).await?;
+        cx.set_private(LEASE, &(&user.0, self.ttl))?;
+        Ok(Self { user: user.into(), password: Sensitive::from(password).into(), ..self })
+    }
+
+    async fn renew(cx: &Context<Postgres>) -> Result<()> {
+        let ((user, ttl), client) = (lease(cx)?, connect(cx).await?);
+        Ok(client
+            .batch_execute(&format!(
+                "ALTER ROLE {} {}",
+                user.quoted(),
+                valid_until(ttl, &client, cx).await?
+            ))
+            .await?)
+    }
+
+    async fn close(cx: &Context<Postgres>) -> Result<()> {
+        let (user, client) = (lease(cx)?.0.quoted(), connect(cx).await?);
+        // A user that has come to own something cannot be dropped, but must still be shut out.
+        client.batch_execute(&format!("ALTER ROLE {user} NOLOGIN PASSWORD NULL")).await?;
+        Ok(client.batch_execute(&format!("DROP ROLE {user}")).await?)
+    }
+}

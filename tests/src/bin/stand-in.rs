@@ -1,0 +1,22 @@
+//! Every program of the workspace in one, which acts as whichever it is named after. Cargo gives
+//! tests only their own package's binaries.
+
+use std::process::{Command, ExitCode};
+
+fn main() -> ExitCode {
+    // Terraform offers both versions, so to have it speak one, the offer is narrowed here.
+    if let Some(version) = std::env::var_os("STAND_IN_PROTOCOL") {
+        let mut again = Command::new(std::env::current_exe().expect("the program's own path"));
+        again.env_remove("STAND_IN_PROTOCOL").env("PLUGIN_PROTOCOL_VERSIONS", version);
+        #[cfg(unix)]
+        panic!("{}", std::os::unix::process::CommandExt::exec(&mut again));
+    }
+    let program = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    match &*program.file_stem().unwrap_or_default().to_string_lossy() {
+        "tfsmith" => tfsmith::main(),
+        "terraform-provider-lab" => tfsmith_tests::lab::server().serve(),
+        "terraform-provider-local" => local::server().serve(),
+        "terraform-provider-postgres" => postgres_provider::server().serve(),
+        _ => mirror::main(),
+    }
+}

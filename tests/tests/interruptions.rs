@@ -1,0 +1,135 @@
+//! Signals and deaths in the middle of an apply.
+
+use std::os::unix::process::CommandExt;
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use tftest::{Workspace, value};
+
+use crate::support::{Running, eventually, is_running, lab_workspace, read, signal, under_clis};
+
+/// Starts an apply in a process group of its own, with its sockets in the workspace's `tmp`.
+fn start_apply(workspace: &Workspace) -> Running {
+    let temporary = workspace.path().join("tmp");
+    std::fs::create_dir_all(&temporary).unwrap();
+    let mut command = workspace.command(&["apply", "-auto-approve", "-no-color"]);
+    let output = std::fs::File::create(workspace.path().join("output")).unwrap();
+    command.env("TMPDIR", temporary).process_group(0).stdout(Stdio::null()).stderr(output);
+    Running(command.spawn().unwrap())
+}
+
+fn signal_group(cli: &Running, signal: Signal) {
+    let _ = kill_process_group(Pid::from_raw(cli.0.id() as i32).unwrap(), signal);
+}
+
+fn journal(workspace: &Workspace) -> String {
+    read(workspace.path().join("journal"))
+}
+
+fn sockets(workspace: &Workspace) -> usize {
+    let entries = workspace.path().join("tmp").read_dir().unwrap();
+    entries
+        .filter(|entry| entry.as_ref().unwrap().file_name().to_string_lossy().starts_with("plugin"))
+        .count()
+}
+
+fn group_members(cli: &Running) -> Vec<u32> {
+    let listed =
+        std::process::Command::new("pgrep").args(["-g", &cli.0.id().to_string()]).output().unwrap();
+    String::from_utf8(listed.stdout)
+        .unwrap()
+        .lines()
+        .map(|id| id.parse().unwrap())
+        .filter(|&id| is_running(id))
+        .collect()
+}
+
+fn faulty(fault: &str) -> String {
+    format!("resource \"lab_faulty\" \"it\" {{\nname = \"it\"\nfault = {fault:?}\n}}")
+}
+
+under_clis! {
+    fn a_signal_ends_the_wait_and_the_object_is_saved(cli) {
+        for signal in [Signal::INT, Signal::TERM] {
+            let (workspace, _provider) = lab_workspace(cli, &faulty("wait"));
+            let mut apply = start_apply(&workspace);
+            eventually("the object is made", || journal(&workspace).contains("created it"));
+            signal_group(&apply, signal);
+            assert!(!apply.0.wait().unwrap().success());
+            assert!(read(workspace.path().join("output")).contains("interrupted"));
+            assert_eq!(workspace.instance("lab_faulty.it")["status"], value!("tainted"));
+            assert_eq!((group_members(&apply), sockets(&workspace)), (vec![], 0));
+        }
+    }
+
+    fn a_create_with_no_checkpoint_is_waited_for(cli) {
+        let (workspace, _provider) = lab_workspace(cli, &faulty("slow_checkpoint"));
+        let mut apply = start_apply(&workspace);
+        eventually("the object is made", || journal(&workspace).contains("created it"));
+        signal_group(&apply, Signal::INT);
+        apply.0.wait().unwrap();
+        assert!(workspace.instance("lab_faulty.it")["attributes"]["id"].as_str().is_some());
+    }
+
+    fn a_provider_whose_host_is_killed_goes_too(cli) {
+        for fault in ["wait", "block"] {
+            let (workspace, _provider) = lab_workspace(cli, &faulty(fault));
+            let mut apply = start_apply(&workspace);
+            eventually("the object is made", || journal(&workspace).contains("created it"));
+            assert_eq!(sockets(&workspace), 1);
+            signal(apply.0.id(), Signal::KILL);
+            apply.0.wait().unwrap();
+            eventually("the provider has gone", || group_members(&apply).is_empty());
+            assert_eq!(sockets(&workspace), 0);
+        }
+    }
+}
+
+/// `INTERRUPTED_APPLIES` sets how many there are.
+#[test]
+#[ignore = "needs Terraform"]
+fn applies_hit_at_random_lose_no_object() {
+    let rounds = std::env::var("INTERRUPTED_APPLIES").map_or(12, |rounds| rounds.parse().unwrap());
+    for seed in 0..rounds {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let failing = if seed % 3 == 2 { random.u32(0..20) } else { 20 };
+        let main = format!(
+            r#"
+            resource "lab_faulty" "each" {{
+              count = 20
+              name  = "n${{count.index}}"
+              fault = count.index == {failing} ? "fail_after_checkpoint" : "wait_briefly"
+            }}
+        "#
+        );
+        let (workspace, _provider) = lab_workspace(&tfsmith_tests::programs::terraform(), &main);
+        let mut apply = start_apply(&workspace);
+        if failing == 20 {
+            // From before the first create, when the provider is still starting, to the last.
+            eventually("a provider has started", || {
+                sockets(&workspace) > 0 || !journal(&workspace).is_empty()
+            });
+            std::thread::sleep(std::time::Duration::from_millis(random.u64(0..700)));
+            signal_group(&apply, [Signal::INT, Signal::TERM][seed as usize % 3]);
+        }
+        apply.0.wait().unwrap();
+
+        let (state, journal) = (workspace.state(), journal(&workspace));
+        let saved: Vec<_> = state["resources"][0]["instances"]
+            .children()
+            .filter_map(|(_, it)| it["attributes"]["name"].as_str())
+            .collect();
+        let lost: Vec<_> = journal
+            .lines()
+            .filter_map(|line| line.strip_prefix("created "))
+            .filter(|name| !saved.contains(name))
+            .collect();
+        assert!(
+            lost.is_empty(),
+            "seed {seed} lost {lost:?}:\n{}",
+            read(workspace.path().join("output"))
+        );
+        eventually("every provider has gone", || group_members(&apply).is_empty());
+        assert_eq!(sockets(&workspace), 0, "seed {seed}");
+    }
+}

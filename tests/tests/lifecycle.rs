@@ -1,0 +1,245 @@
+//! State through failures, upgrades and moves, and the calls that have no state.
+
+use tftest::Action::{Create, NoOp, Replace, Update};
+use tftest::{StoredState, Value, value};
+
+use crate::support::{everywhere, lab, lab_workspace, read, under_clis};
+
+fn stored(type_name: &str, version: i64, attributes: &str) -> StoredState {
+    StoredState::new(type_name, version, attributes).unwrap()
+}
+
+everywhere! {
+    fn state_loads_after_attributes_come_and_go(cli) {
+        let test = lab(cli);
+        let mut volume = test.resource("lab_volume");
+        volume.restore(stored("lab_volume", 4, r#"{"bytes":5,"region":"south","dropped":[1],"mount":[{"path":"/a","gone":1}]}"#));
+        let config = value!({ bytes: 5, region: "south", owner: "me", mount: [{ path: "/a" }] });
+        volume.apply(config).is(Update).has(value!({ tier: "standard", mount: [{ writable: true }] }));
+    }
+
+    fn state_that_does_not_fit_is_repaired_and_can_be_destroyed(cli) {
+        let test = lab(cli);
+        let mut volume = test.resource("lab_volume");
+        assert_eq!(volume.restore(stored("lab_volume", 4, r#"{"bytes":5}"#)).refresh()["region"], value!("north"));
+        volume.restore(stored("lab_volume", 4, r#"{"bytes":5}"#)).destroy();
+        assert_eq!(volume.state(), Value::Null);
+        let mut drive = test.resource("lab_drive");
+        let failure = drive.restore(stored("lab_drive", 0, "{}")).try_refresh().unwrap_err();
+        failure.assert_mentions("size: the stored state does not fit this release of the provider: expected a number, found null");
+    }
+
+    fn upgrades_chain(cli) {
+        let test = lab(cli);
+        let mut volume = test.resource("lab_volume");
+        for (version, attributes) in [(1, r#"{"gigabytes":"2"}"#), (2, r#"{"gigabytes":2}"#), (3, r#"{"megabytes":2000}"#)] {
+            assert_eq!(volume.restore(stored("lab_volume", version, attributes)).refresh()["bytes"], value!(2_000_000_000));
+        }
+        let mut fails = |version, attributes| volume.restore(stored("lab_volume", version, attributes)).try_refresh().unwrap_err();
+        fails(1, r#"{"gigabytes":"two"}"#).assert_mentions("upgrading from version 1: invalid digit");
+        fails(0, "{}").assert_mentions("this release reads only 1 and later");
+        fails(5, "{}").assert_mentions("newer");
+    }
+
+    fn import_finds_the_object(cli) {
+        let test = lab(cli);
+        let mut volume = test.resource("lab_volume");
+        volume.apply(value!({ bytes: 12, owner: "me", region: "south" }));
+        volume.import_and_verify("12", &["region"]);
+        volume.try_import("twelve").unwrap_err().assert_mentions("Cannot import lab_volume");
+        test.resource("lab_item").try_import("1").unwrap_err().assert_mentions("does not support import");
+    }
+
+    fn a_failed_update_keeps_the_prior_state_and_what_was_checkpointed(cli) {
+        let test = lab(cli);
+        let mut faulty = test.resource("lab_faulty");
+        let prior = faulty.apply(value!({ name: "a", step_one: "old", step_two: "old" })).state;
+        let config = |fault: &str| value!({ name: "a", step_one: "new", step_two: "new", fault: fault });
+        faulty.apply_fails(config("fail_at_once"), "Cannot update lab_faulty").assert_mentions("the request failed: connection reset");
+        assert_eq!(faulty.state(), prior);
+        faulty.apply_fails(config("panic_after_checkpoint"), "the handler was told to panic");
+        let changes: Vec<_> = prior.diff(&faulty.state()).iter().map(ToString::to_string).collect();
+        assert_eq!((changes, faulty.is_tainted()), (vec![r#"step_one: "old" -> "new""#.to_owned()], false));
+    }
+
+    fn a_failed_create_saves_its_checkpoint_and_no_secret(cli) {
+        let test = lab(cli);
+        let mut faulty = test.resource("lab_faulty");
+        faulty.apply_fails(value!({ name: "a", fault: "fail_at_once" }), "Cannot create lab_faulty");
+        assert_eq!(faulty.state(), Value::Null);
+        faulty.apply_fails(value!({ name: "a", fault: "fail_after_checkpoint", password: "hunter2" }), "connection reset");
+        let state = faulty.state();
+        assert!(faulty.is_tainted() && state["id"].as_str().is_some() && state["password"].is_null() && state["ratio"].is_null());
+        faulty.apply(value!({ name: "a" })).is(Replace);
+    }
+
+    fn a_faulty_result_is_saved_and_the_error_names_the_attribute(cli) {
+        for (fault, expected) in [
+            ("change_name", "name: its value is not the planned one"),
+            ("leave_unknown", "ratio: the provider left it unknown"),
+            ("return_nan", "ratio: expected a number, found NaN"),
+        ] {
+            let test = lab(cli);
+            let mut faulty = test.resource("lab_faulty");
+            faulty.apply_fails(value!({ name: "a", fault: fault, secret: "hunter2" }), expected);
+            assert!(faulty.is_tainted() && faulty.state()["id"].as_str().is_some() && faulty.state()["seen"].as_str().is_some());
+        }
+    }
+
+    fn a_failed_read_or_delete_keeps_the_resource(cli) {
+        let test = lab(cli);
+        let mut faulty = test.resource("lab_faulty");
+        let state = faulty.apply(value!({ name: "a", fault: "fail_to_delete" })).state;
+        faulty.try_destroy().unwrap_err().assert_mentions("Cannot delete lab_faulty");
+        assert_eq!(faulty.state(), state);
+        faulty.apply_fails(value!({ name: "a", fault: "fail_to_read" }), "Cannot read lab_faulty");
+        assert_eq!(faulty.state()["id"], state["id"]);
+    }
+
+    fn a_timeout_stops_the_wait_and_saves_the_object(cli) {
+        let test = lab(cli);
+        let mut faulty = test.resource("lab_faulty");
+        faulty.apply_fails(value!({ name: "a", timeouts: { create: "soon" } }), "timeouts.create: expected a duration");
+        faulty.apply_fails(value!({ name: "a", fault: "wait", timeouts: { create: "200ms" } }), "timed out after 200ms");
+        assert!(faulty.is_tainted());
+    }
+
+    fn a_panic_in_any_hook_is_one_error(cli) {
+        let test = lab(cli);
+        let mut hooked = test.resource("lab_hooked");
+        hooked.apply_fails(value!({ name: "panic in validate" }), "validate was told to panic");
+        hooked.apply_fails(value!({ name: "panic in plan" }), "plan was told to panic");
+        test.call("join", &[value!("panic")]).unwrap_err().assert_mentions("the function was told to panic");
+        hooked.apply(value!({})).is(Create);
+        let unconfigurable = lab(cli).configure(value!({ endpoint: "panic" }));
+        unconfigurable.resource("lab_item").apply_fails(value!({}), "configure was told to panic");
+    }
+
+    fn private_state_goes_from_plan_to_create_to_read(cli) {
+        let journal = tempfile::NamedTempFile::new().unwrap();
+        let test = lab(cli).configure(value!({ journal: (journal.path()) }));
+        test.resource("lab_faulty").apply(value!({ name: "a" })).has(value!({ seen: r#"Some("yes") None"# }));
+        assert!(read(&journal).contains(r#"read a with etag Some("one")"#));
+    }
+
+    fn a_vanished_object_needs_no_identity(cli) {
+        let test = lab(cli);
+        let mut faulty = test.resource("lab_faulty");
+        assert_eq!(faulty.restore(stored("lab_faulty", 0, r#"{"id":"1","name":"a","fault":"vanish"}"#)).refresh(), Value::Null);
+    }
+
+    fn data_sources_read(cli) {
+        let test = lab(cli).configure(value!({ endpoint: "api" }));
+        assert_eq!(test.read_data("lab_endpoint", value!({})).unwrap(), value!({ scheme: "https", url: "https://api" }));
+        let found = test.read_data("lab_number", value!({ value: 6 })).unwrap();
+        assert_eq!(found.to_string(), r#"{ factor = [{ value = 2 }, { value = 3 }], label = "number 6", value = 6 }"#);
+        test.read_data("lab_endpoint", value!({ scheme: "later" })).unwrap_err().assert_mentions("needs a build of Terraform 1.9 or later");
+    }
+
+    fn functions_take_variadic_null_and_dynamic_arguments(cli) {
+        let test = lab(cli);
+        assert_eq!(test.call("join", &[value!("-"), value!("a"), value!(1)]).unwrap(), value!("a-1"));
+        assert_eq!(test.call("join", &[value!(null), value!("a"), value!("b")]).unwrap(), value!("a b"));
+        test.call("join", &[value!("")]).unwrap_err().assert_mentions("separator").assert_mentions("it cannot be empty");
+        test.call("nearest", &[value!(1), value!(1e39)]).unwrap_err().assert_mentions("single").assert_mentions("outside that range");
+        assert_eq!(test.call("inspect", &[value!([1])]).unwrap().to_string(), r#"{ kind = "a tuple", value = [1] }"#);
+    }
+
+    fn an_update_with_nothing_to_do_is_no_update(cli) {
+        let test = lab(cli);
+        let mut number = test.resource("lab_number");
+        number.apply(value!({ value: 1 }));
+        number.apply(value!({ value: 1, label: "none" })).is(NoOp);
+    }
+}
+
+under_clis! {
+    fn one_panic_among_eight_creates_loses_nothing(cli) {
+        let (workspace, _provider) = lab_workspace(cli, r#"
+            resource "lab_faulty" "each" {
+              count = 8
+              name  = "n${count.index}"
+              fault = count.index == 3 ? "panic_at_once" : "wait_briefly"
+            }
+        "#);
+        let failure = workspace.try_run(&["apply", "-auto-approve"]).unwrap_err();
+        failure.assert_mentions("with lab_faulty.each[3]").assert_mentions("the handler was told to panic (at tests/src/lab/faults.rs:");
+        assert_eq!(failure.to_string().matches("Error: ").count(), 1);
+        assert_eq!(workspace.state()["resources"][0]["instances"].len(), Some(7));
+    }
+
+    fn state_moves_between_types(cli) {
+        let (workspace, _provider) = lab_workspace(cli, r#"resource "lab_drive" "old" { size = 9 }"#);
+        workspace.apply();
+        let moved = |to: &str, body: &str| format!("moved {{\nfrom = lab_drive.old\nto = {to}.new\n}}\nresource \"{to}\" \"new\" {{\n{body}\n}}");
+        let refused = workspace.write("main.tf", moved("lab_item", "")).try_run(&["plan"]).unwrap_err();
+        refused.assert_mentions("it cannot take over a lab_drive");
+        let applied = workspace.write("main.tf", moved("lab_volume", "bytes = 9\nowner = \"loopback\"\nregion = \"north\"")).apply();
+        assert!(applied.contains("0 added, 0 changed, 0 destroyed"), "{applied}");
+    }
+
+    fn a_destroy_is_planned_too(cli) {
+        let (workspace, _provider) = lab_workspace(cli, r#"resource "lab_hooked" "it" { protected = true }"#);
+        assert!(!workspace.apply().contains("protected object"));
+        assert!(workspace.run(&["plan", "-destroy"]).contains("Warning: Destroying a protected object"));
+    }
+
+    fn provider_meta_reaches_handlers(cli) {
+        let (workspace, _provider) = lab_workspace(cli, r#"
+            terraform {
+              provider_meta "lab" { module = "mine" }
+            }
+            resource "lab_faulty" "it" { name = "a" }
+        "#);
+        workspace.apply();
+        assert_eq!(workspace.instance("lab_faulty.it")["attributes"]["seen"], value!(r#"Some("yes") Some("mine")"#));
+    }
+
+    fn a_plan_goes_on_while_the_providers_configuration_is_unknown(cli) {
+        let main = |more: &str| format!("resource \"terraform_data\" \"api\" {{ input = \"later\" }}\nresource \"lab_hooked\" \"it\" {{}}\n{more}");
+        let (workspace, _provider) = lab_workspace(cli, &main("data \"lab_endpoint\" \"it\" {}"));
+        workspace.write("provider.tf", "provider \"lab\" { endpoint = terraform_data.api.output }");
+        workspace.try_run(&["plan"]).unwrap_err().assert_mentions("endpoint in its configuration is not known until apply");
+        workspace.write("main.tf", main("")).apply();
+        assert_eq!(workspace.instance("lab_hooked.it")["attributes"]["endpoint"], value!("later"));
+    }
+}
+
+#[test]
+#[ignore = "needs Terraform"]
+fn an_identity_is_filled_in_upgraded_and_held_to() {
+    let (workspace, _provider) = lab_workspace(
+        &tfsmith_tests::programs::terraform(),
+        r#"resource "lab_faulty" "it" { name = "a" }"#,
+    );
+    workspace.apply();
+    let instance = workspace.instance("lab_faulty.it");
+    assert_eq!(instance["identity"], value!({ id: (instance["attributes"]["id"]) }));
+
+    let refreshed = |change: serde_json::Value| {
+        let mut state: serde_json::Value =
+            serde_json::from_str(&read(workspace.path().join("terraform.tfstate"))).unwrap();
+        let stored = state["resources"][0]["instances"][0].as_object_mut().unwrap();
+        stored.remove("identity");
+        stored.extend(change.as_object().unwrap().clone());
+        workspace.write("terraform.tfstate", state.to_string()).try_run(&[
+            "apply",
+            "-refresh-only",
+            "-auto-approve",
+        ])?;
+        Ok::<_, tftest::Failure>(workspace.instance("lab_faulty.it")["identity"].clone())
+    };
+    let id = instance["identity"]["id"].as_str();
+    for earlier in [
+        serde_json::json!({}),
+        serde_json::json!({ "identity": { "id": null } }),
+        serde_json::json!({ "identity": { "uid": id }, "identity_schema_version": 0 }),
+    ] {
+        assert_eq!(refreshed(earlier).unwrap(), instance["identity"]);
+    }
+    refreshed(serde_json::json!({ "identity": { "id": "other" } }))
+        .unwrap_err()
+        .assert_mentions("the id in its identity has changed");
+    let all_null = serde_json::json!({ "attributes": { "name": "a" } });
+    refreshed(all_null).unwrap_err().assert_mentions("an identity that is all null");
+}

@@ -1,0 +1,22 @@
+//! Tests that span crates. Those that need a real program are ignored unless asked for.
+#![cfg(unix)]
+
+mod support;
+
+mod aws;
+mod client;
+mod command_line;
+mod compile_errors;
+mod cty;
+mod drawn_plans;
+mod faulty_providers;
+mod interruptions;
+mod lifecycle;
+mod local;
+mod mirror;
+mod models;
+mod operations;
+mod planning;
+mod postgres;
+mod process;
+mod values;
