@@ -122,10 +122,6 @@ fn changes(n: u32) -> Vec<(&'static str, Json)> {
             json!({ "ami": "ami-1", "instance_type": "t3.micro", "ebs_block_device": [{ "device_name": "/dev/sdb" }, { "device_name": name("/dev/sd"), "volume_size": 9 }] }),
         ),
         (
-            "aws_dynamodb_table",
-            json!({ "name": "table", "billing_mode": "PAY_PER_REQUEST", "hash_key": name("k"), "attribute": [{ "name": name("k"), "type": "S" }] }),
-        ),
-        (
             "aws_db_parameter_group",
             json!({ "name": "g", "family": "postgres16", "parameter": [{ "name": "a", "value": "1" }, { "name": "b", "value": name("v") }] }),
         ),

@@ -108,6 +108,7 @@ fn config(draw: &mut Draw<'_>, block: &Block, earlier: &Value) -> Value {
         let is_changed = earlier.is_null() || draw.once_in(4);
         match field.nested() {
             _ if field.presence == Presence::Computed => Value::Null,
+            Some(nested) if nested.nesting == Nesting::Group => config(draw, &nested.block, kept),
             _ if is_changed && !field.presence.is_required() && draw.once_in(3) => field.absent(),
             None if is_changed => leaf(draw, &field.ty()),
             Some(nested) if is_changed || !kept.is_null() => {

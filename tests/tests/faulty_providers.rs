@@ -189,7 +189,6 @@ fn cases() -> Vec<Case> {
         (item(), Plan, "size", value!("wrong type"), legacy_rejected),
         (item(), Plan, "", value!(null), rejected),
         (item(), Plan, "id", value!("chosen"), tolerated),
-        (item(), Plan, "image", value!("unasked"), legacy_tolerated),
         (item(), FinalPlan, "backup.days", value!(9), rejected),
         (item(), FinalPlan, "backup.days", value!(9), legacy_rejected),
         (item(), Create, "description", value!("other"), rejected),

@@ -174,7 +174,7 @@ under_clis! {
         let moved = |to: &str, body: &str| format!("moved {{\nfrom = lab_drive.old\nto = {to}.new\n}}\nresource \"{to}\" \"new\" {{\n{body}\n}}");
         let refused = workspace.write("main.tf", moved("lab_item", "")).try_run(&["plan"]).unwrap_err();
         refused.assert_mentions("it cannot take over a lab_drive");
-        let applied = workspace.write("main.tf", moved("lab_volume", "bytes = 9\nowner = \"loopback\"\nregion = \"north\"")).apply();
+        let applied = workspace.write("main.tf", moved("lab_volume", "bytes = 9\nowner = \"moved\"\nregion = \"north\"")).apply();
         assert!(applied.contains("0 added, 0 changed, 0 destroyed"), "{applied}");
     }
 

@@ -35,7 +35,9 @@ fn the_kubernetes_schema_is_the_real_one_and_needs_protocol_6() {
     assert_schema_is_the_real_one("kubernetes", "6");
     let (workspace, _mirror) = mirror_of("kubernetes", &programs::terraform(), "5");
     let failure = workspace.try_run(&["providers", "schema", "-json"]).unwrap_err();
-    failure.assert_mentions("In resource kubernetes_manifest, wait_for is a nested attribute, which protocol 5 cannot describe");
+    failure.assert_mentions(
+        "_policy_v1, metadata is a nested attribute, which protocol 5 cannot describe",
+    );
 }
 
 fn configuration(port: u16, instance_type: &str) -> String {

@@ -71,11 +71,11 @@ echo_resource!(Volume as "lab_volume", |_| ();
         Ok(Self { owner: Some("me".into()), ..Self::of(id.parse()?) })
     }
 
-    async fn move_from(source: &MoveSource, cx: &Context<Lab>) -> Result<Option<Self>> {
+    fn move_from(source: &MoveSource, _: &Call) -> Result<Option<Self>> {
         if source.type_name != Drive::NAME {
             return Ok(None);
         }
-        Ok(Some(Self { owner: Some(cx.provider().endpoint.clone()), ..Self::of(source.state::<Drive>()?.size) }))
+        Ok(Some(Self { owner: Some("moved".into()), ..Self::of(source.state::<Drive>()?.size) }))
     }
 );
 

@@ -35,7 +35,9 @@ pub(super) async fn upgrade(
     reply: &mut UpgradeResourceIdentityResponse,
 ) -> Attempt {
     let (entry, schema) = exchange.find(&registry.identities, &request.type_name)?;
-    let (Some(stored), version, entry) = (request.raw, request.version, entry.clone()) else {
+    // Terraform also asks about state that has no identity.
+    let stored = request.raw.filter(|stored| !matches!(&*stored.json, b"" | b"null"));
+    let (Some(stored), version, entry) = (stored, request.version, entry.clone()) else {
         return Ok(());
     };
     let identity = resource::load(exchange, schema, version, stored, move |stored| {

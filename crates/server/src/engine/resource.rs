@@ -167,6 +167,9 @@ pub(super) async fn plan(
     let (planned, replace) = draft.finish(&mut exchange.diagnostics);
     reply.requires_replace = replace.iter().map(Into::into).collect();
     reply.planned_state = exchange.encode(block, planned)?;
+    // These compare sets by how their numbers are stored, and so reject even an exact echo.
+    let version = exchange.engine.session().setup.terraform_version.clone();
+    reply.legacy_type_system = version.starts_with("0.12.") || version.starts_with("0.13.");
     Ok(())
 }
 
@@ -240,10 +243,13 @@ pub(super) async fn move_state(
         let MoveSource { type_name, provider, version, .. } = &source;
         Error::new(format_args!("it cannot take over a {type_name} of {provider}, at schema version {version}"))
     }));
-    let moved = exchange.run(&call, moving).await?;
+    let moved = exchange.run_as(&call, Abandon::AfterGrace, Box::pin(moving)).await?;
     let (moved, state) = store_unread(exchange, block, moved)?;
-    reply.target_identity =
-        identity::of(exchange, registry, &request.target_type_name, &moved, None, &call)?;
+    // Terraform moves state with a provider that it has not configured. The next read identifies it.
+    if call.0.setup.provider.get().is_ok() {
+        reply.target_identity =
+            identity::of(exchange, registry, &request.target_type_name, &moved, None, &call)?;
+    }
     (reply.target_state, reply.target_private) = (state, call.outcome().private.0.clone());
     Ok(())
 }

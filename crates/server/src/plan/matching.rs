@@ -10,6 +10,8 @@ use tftypes::Value;
 pub(crate) enum Lens {
     /// The pattern is configuration: computed fields that it leaves null.
     Configured,
+    /// As `Configured`, but another spelling of a value is no match.
+    Verbatim,
     /// The pattern is a plan: its unknowns.
     Planned,
     /// The pattern is older state: all computed fields.
@@ -24,7 +26,9 @@ impl Lens {
         field.write_only
             || match self {
                 Self::Replacing if !block.field_has(index, Contents::REPLACE) => true,
-                Self::Configured | Self::Replacing => field.is_undecided() && pattern.is_null(),
+                Self::Configured | Self::Verbatim | Self::Replacing => {
+                    field.is_undecided() && pattern.is_null()
+                }
                 Self::Planned => {
                     pattern.is_unknown() || field.nested().is_none() && !pattern.is_wholly_known()
                 }
@@ -55,14 +59,16 @@ impl Lens {
     }
 
     pub(super) fn field_matches(self, field: &Field, pattern: &Value, candidate: &Value) -> bool {
-        let Some((nested, lens)) = self.inside(field) else {
-            return field.is_equivalent(pattern, candidate);
+        let is_same = || match self {
+            Self::Verbatim => pattern == candidate,
+            _ => field.is_equivalent(pattern, candidate),
         };
+        let Some((nested, lens)) = self.inside(field) else { return is_same() };
         if nested.nesting.is_single() {
             return lens.objects_match(&nested.block, pattern, candidate);
         }
         if pattern.len().is_none() || pattern.len() != candidate.len() {
-            return field.is_equivalent(pattern, candidate);
+            return is_same();
         }
         match (pattern, candidate) {
             (Value::Set(patterns), Value::Set(candidates)) => lens
@@ -242,6 +248,10 @@ impl<'v> Pairs<'v> {
                     Contents::OPTIONAL_COMPUTED | Contents::SPELLINGS | Contents::NULL_IS_EMPTY,
                 );
             if !can_overlap || wanted.is_wholly_known() {
+                // Two spellings of one value may both be in a set, and must not trade places.
+                if block.has(Contents::SPELLINGS | Contents::NULL_IS_EMPTY) {
+                    Lens::Verbatim.pair_the_rest(block, left, right, partners);
+                }
                 lens.pair_the_rest(block, left, right, partners);
             }
         })

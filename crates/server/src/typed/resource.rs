@@ -68,11 +68,9 @@ pub trait Resource: Model + Send + Sync {
     }
 
     /// Takes over a resource of another type, for a `moved` block. `None` refuses.
-    fn move_from(
-        _source: &MoveSource,
-        _cx: &Context<Self::Provider>,
-    ) -> impl Future<Output = Result<Option<Self>>> + Send {
-        async { Ok(None) }
+    /// Terraform does not configure the provider for this; a read follows, to fill in the rest.
+    fn move_from(_source: &MoveSource, _call: &Call) -> Result<Option<Self>> {
+        Ok(None)
     }
 }
 
@@ -147,9 +145,6 @@ impl<R: Resource> ResourceHandler for Typed<R, role::Resource> {
     }
 
     async fn move_from(&self, source: &MoveSource, call: &Call) -> Result<Option<Value>> {
-        Ok(R::move_from(source, &Context::new(call)?)
-            .await?
-            .map(|moved| moved.to_value())
-            .transpose()?)
+        Ok(R::move_from(source, call)?.map(|moved| moved.to_value()).transpose()?)
     }
 }
