@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use tfserver::prelude::*;
 use tfserver::{Identified, Listed, Results};
-use tokio_postgres::Row;
+use tokio_postgres::{Client, Row};
 
 use crate::connection::{Postgres, connect};
 use crate::sql::{self, Name};
@@ -52,11 +52,8 @@ impl Role {
         })
     }
 
-    async fn find(name: &str, cx: &Context<Postgres>) -> Result<Option<Self>> {
-        let row = connect(cx)
-            .await?
-            .query_opt(&format!("{SELECT} WHERE rolname::text = $1"), &[&name])
-            .await?;
+    async fn find(name: &str, client: &Client) -> Result<Option<Self>> {
+        let row = client.query_opt(&format!("{SELECT} WHERE rolname::text = $1"), &[&name]).await?;
         row.as_ref().map(Self::from_row).transpose()
     }
 
@@ -110,17 +107,20 @@ impl Resource for Role {
     }
 
     async fn read(self, cx: &Context<Postgres>) -> Result<Option<Self>> {
-        Ok(Self::find(&self.name.0, cx)
+        Ok(Self::find(&self.name.0, &connect(cx).await?)
             .await?
             .map(|found| Self { password_version: self.password_version, ..found }))
     }
 
     async fn update(self, prior: Self, cx: &Update<Self>) -> Result<Self> {
+        let client = connect(cx).await?;
+        // Its groups are read afresh, since this very apply may have renamed or dropped some.
+        let now = Self::find(&prior.name.0, &client).await?.ok_or("the role no longer exists")?;
         let rename =
             format!("ALTER ROLE {} RENAME TO {};", prior.name.quoted(), self.name.quoted());
         let rename = if self.name == prior.name { "" } else { &rename };
-        let settings = self.statements(&prior.member_of, cx.changed(|role| role.password_version));
-        connect(cx).await?.batch_execute(&format!("{rename}{settings}")).await?;
+        let settings = self.statements(&now.member_of, cx.changed(|role| role.password_version));
+        client.batch_execute(&format!("{rename}{settings}")).await?;
         Ok(self)
     }
 
@@ -132,7 +132,7 @@ impl Resource for Role {
     }
 
     async fn import(name: &str, cx: &Context<Postgres>) -> Result<Self> {
-        Ok(Self::find(name, cx).await?.ok_or("there is no such role")?)
+        Ok(Self::find(name, &connect(cx).await?).await?.ok_or("there is no such role")?)
     }
 }
 
