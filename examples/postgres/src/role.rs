@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use tfserver::prelude::*;
-use tfserver::{Identified, Listed, Results};
+use tfserver::{Identified, Listed, Results, tracing};
 use tokio_postgres::{Client, Row};
 
 use crate::connection::{Postgres, connect};
@@ -67,6 +67,7 @@ impl Role {
             no(self.create_database)
         );
         if with_password {
+            tracing::debug!(role = self.name.0, "setting the password");
             let password = self.password.as_ref().and_then(WriteOnly::expose).map(String::as_str);
             all += &format!("ALTER ROLE {name} PASSWORD {};", sql::password(password));
         }
