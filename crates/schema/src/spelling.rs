@@ -7,7 +7,10 @@ use tftypes::Value;
 use crate::model::TypeInfo;
 use crate::{Block, Contents, Field};
 
-const RESPELLED: Contents = Contents::SPELLINGS.union(Contents::NULL_IS_EMPTY);
+impl Contents {
+    /// A field whose value can be written in more than one way.
+    pub const RESPELLED: Self = Self::SPELLINGS.union(Self::NULL_IS_EMPTY);
+}
 
 impl Field {
     /// The type that decides the field's spellings, if it has more than one.
@@ -23,7 +26,7 @@ impl Field {
             return Cow::Borrowed(&Value::Null);
         }
         match (self.nested(), self.spelling_rules()) {
-            (Some(nested), _) if nested.block.has(RESPELLED) => nested
+            (Some(nested), _) if nested.block.has(Contents::RESPELLED) => nested
                 .patch(value, |_, element| nested.block.canonical(element))
                 .map_or(Cow::Borrowed(value), Cow::Owned),
             (_, Some(info)) => Cow::Owned(info.canonicalize(value)),
@@ -46,7 +49,7 @@ impl Field {
 impl Block {
     /// `None` if `value` is in its canonical form already.
     pub(crate) fn canonical(&self, value: &Value) -> Option<Value> {
-        self.patch(value, RESPELLED, |_, field, child| {
+        self.patch(value, Contents::RESPELLED, |_, field, child| {
             Some(field.canonical(child))
                 .filter(|canonical| **canonical != *child)
                 .map(Cow::into_owned)

@@ -243,13 +243,11 @@ impl<'v> Pairs<'v> {
                     partners[index] = lens.objects_match(block, wanted, prior).then_some(index);
                 }
             }
-            let can_overlap = is_list
-                || block.has(
-                    Contents::OPTIONAL_COMPUTED | Contents::SPELLINGS | Contents::NULL_IS_EMPTY,
-                );
+            let can_overlap =
+                is_list || block.has(Contents::OPTIONAL_COMPUTED | Contents::RESPELLED);
             if !can_overlap || wanted.is_wholly_known() {
                 // Two spellings of one value may both be in a set, and must not trade places.
-                if block.has(Contents::SPELLINGS | Contents::NULL_IS_EMPTY) {
+                if block.has(Contents::RESPELLED) {
                     Lens::Verbatim.pair_the_rest(block, left, right, partners);
                 }
                 lens.pair_the_rest(block, left, right, partners);

@@ -26,10 +26,9 @@ fn object(
     prior: &Value,
     diagnostics: &mut Diagnostics,
 ) -> Option<Value> {
-    let respelling = if prior.is_null() { Contents::empty() } else { Contents::SPELLINGS };
     block.patch(
         config,
-        Contents::DEFAULT | Contents::WRITE_ONLY | Contents::KEY | respelling,
+        Contents::DEFAULT | Contents::WRITE_ONLY | Contents::KEY | Contents::RESPELLED,
         |index, field, given| {
             if field.write_only {
                 return (!given.is_null()).then_some(Value::Null);
@@ -69,6 +68,11 @@ fn elements(
         |detail: String| diagnostics.push(Diagnostic::error("Duplicate elements", detail));
     if value.len() != config.len() {
         fail("two elements are the same once their defaults are filled in".to_owned());
+    } else if nested.nesting == Nesting::Set
+        && field.canonical(value).len().is_some_and(|len| Some(len) != value.len())
+    {
+        // The service would keep one of them, and Terraform would miss the other after the apply.
+        fail("two elements mean the same, and differ only in how they are written".to_owned());
     } else if let Some((first, second)) = matching::duplicate_key(field, nested, value) {
         let key =
             field.behavior.key.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(" and ");

@@ -5,9 +5,6 @@ use tftypes::{Error, Object, Value, msgpack};
 
 use super::matching::{Lens, Pairs};
 
-const RESPELLED: Contents =
-    Contents::SPELLINGS.union(Contents::NULL_IS_EMPTY).union(Contents::DYNAMIC);
-
 /// `result`, spelt as in `earlier` wherever it means the same. `earlier` is the plan, the prior
 /// state or the configuration, and `lens` says which.
 pub(crate) fn reconcile(block: &Block, earlier: &Value, result: Value, lens: Lens) -> Value {
@@ -18,7 +15,7 @@ pub(crate) fn reconcile(block: &Block, earlier: &Value, result: Value, lens: Len
 fn object(block: &Block, earlier: &Value, result: &Value, lens: Lens) -> Option<Value> {
     // One of another shape is left for `settle` to refuse.
     result.as_object()?.fields_for(block.object_type()).ok()?;
-    block.patch(result, RESPELLED, |index, field, result| {
+    block.patch(result, Contents::RESPELLED | Contents::DYNAMIC, |index, field, result| {
         let earlier = Block::field_of(earlier, index);
         if earlier == result {
             return None;
