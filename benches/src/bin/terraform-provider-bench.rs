@@ -1,0 +1,5 @@
+//! The provider that the benchmarks launch.
+
+fn main() -> std::process::ExitCode {
+    tfsmith_benches::echo::server().serve()
+}
