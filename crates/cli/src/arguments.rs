@@ -29,6 +29,8 @@ pub(crate) enum Command {
     Data(Data),
     /// Call a provider function
     Call(Call),
+    /// Write a Rust provider that has the same schema, and handlers to fill in
+    Generate(Generate),
 }
 
 /// Which provider to talk to, and how to print.
@@ -152,4 +154,20 @@ pub(crate) struct Call {
     /// Each argument: its text for a string parameter, and JSON for any other
     #[arg(allow_negative_numbers = true)]
     pub(crate) arguments: Vec<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Generate {
+    /// A provider's binary, or the output of `terraform providers schema -json`
+    #[arg(value_name = "SCHEMA_JSON_OR_BINARY")]
+    pub(crate) from: PathBuf,
+    /// The folder to write to
+    #[arg(long, short, value_name = "DIR")]
+    pub(crate) out: PathBuf,
+    /// The provider's source address, which also picks among several in the JSON
+    #[arg(long, value_name = "ADDRESS")]
+    pub(crate) source: Option<String>,
+    /// Overwrite files that have been edited
+    #[arg(long)]
+    pub(crate) force: bool,
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod connect;
+mod generate;
 mod input;
 mod plan_output;
 mod query;
@@ -54,6 +55,7 @@ async fn run(command: Command) -> Result {
         Command::Import(arguments) => resource::import(arguments).await,
         Command::Data(arguments) => query::data(arguments).await,
         Command::Call(arguments) => query::call(arguments).await,
+        Command::Generate(arguments) => generate::run(arguments).await,
     }
 }
 

@@ -35,7 +35,7 @@ pub(crate) async fn run(arguments::Schema { target, name, source }: arguments::S
 }
 
 /// From the layout of a plugin cache or mirror, or else as if HashiCorp published it.
-fn source_address(binary: &Path) -> String {
+pub(crate) fn source_address(binary: &Path) -> String {
     let file = binary.file_name().unwrap_or_default().to_string_lossy();
     let name = file
         .trim_start_matches("terraform-provider-")

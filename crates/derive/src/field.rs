@@ -26,6 +26,8 @@ const OPTIONS: &[(&str, Takes)] = &[
     ("object", Takes::Nothing),
     ("key", Takes::Many("name")),
     ("flatten", Takes::Nothing),
+    ("plain_docs", Takes::Nothing),
+    ("markdown_docs", Takes::Nothing),
     VALIDATE,
     MODIFY,
     RENAME,
@@ -42,6 +44,7 @@ const EXCLUSIVE: &[&[&str]] = &[
     &["block", "default"],
     &["block", "sensitive"],
     &["object", "key"],
+    &["plain_docs", "markdown_docs"],
 ];
 
 pub(crate) struct Field<'a> {
@@ -72,9 +75,8 @@ fn without_self(tokens: TokenStream, model: &Ident) -> TokenStream {
     tokens.into_iter().map::<TokenTree, _>(replace).collect()
 }
 
-pub(crate) fn is_valid_name(name: &str) -> bool {
-    let is_letter = |c: char| c.is_ascii_lowercase() || c == '_';
-    name.starts_with(is_letter) && name.chars().all(|c| is_letter(c) || c.is_ascii_digit())
+fn is_valid_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'))
 }
 
 impl<'a> Field<'a> {
@@ -85,7 +87,7 @@ impl<'a> Field<'a> {
         let name = rename.as_ref().map_or_else(|| ident.unraw().to_string(), syn::LitStr::value);
         let name_token = rename.map_or(ident.to_token_stream(), ToTokens::into_token_stream);
         if !is_valid_name(&name) {
-            errors.add(&name_token, "a name may hold only lowercase letters, digits and `_`, and cannot start with a digit");
+            errors.add(&name_token, "a name may hold only lowercase letters, digits and `_`");
         }
         check_combinations(&options, errors);
         Some(Self {

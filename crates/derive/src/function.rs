@@ -5,7 +5,9 @@ use quote::quote;
 use syn::ext::IdentExt;
 use syn::{FnArg, GenericArgument, ItemFn, Pat, PathArguments, ReturnType, Type};
 
-use crate::options::{CRATE, DEPRECATED, Errors, Options, RENAME, description, optional};
+use crate::options::{CRATE, DEPRECATED, Errors, Options, RENAME, Takes, description, optional};
+
+const SUMMARY: (&str, Takes) = ("summary", Takes::One("\"One line.\""));
 
 /// `T`, if `ty` is `wrapper<T, …>`.
 fn inside<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
@@ -17,7 +19,7 @@ fn inside<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
 
 pub(crate) fn expand(options: TokenStream, mut function: ItemFn) -> TokenStream {
     let mut errors = Errors::default();
-    let options = Options::parse([Ok(options)], &[RENAME, DEPRECATED, CRATE], &mut errors);
+    let options = Options::parse([Ok(options)], &[RENAME, SUMMARY, DEPRECATED, CRATE], &mut errors);
     let support = options.support();
     if let Some(parameter) = function.sig.generics.params.first() {
         errors.add(
@@ -68,10 +70,11 @@ pub(crate) fn expand(options: TokenStream, mut function: ItemFn) -> TokenStream 
         optional(options.deprecation(&mut errors)),
         optional(variadic),
     );
+    let summary = optional(options.string("summary", &mut errors));
     let awaited = function.sig.asyncness.map(|_| quote!(.await));
     let (returned, unwrapped) =
         inside(returned, "Result").map_or((&**returned, quote!()), |value| (value, quote!(?)));
-    let signature = quote!(#support::signature::<#returned>(::std::vec![#(#parameters),*], #variadic, #text, #deprecation));
+    let signature = quote!(#support::signature::<#returned>(::std::vec![#(#parameters),*], #variadic, #summary, #text, #deprecation));
     // A struct with braces lives among types only, so it can share the function's name.
     errors.or(quote! {
         #function

@@ -25,6 +25,14 @@ impl Kind {
     }
 }
 
+impl Field {
+    /// Whether Terraform accepts `name` for an attribute or block.
+    pub fn is_valid_name(name: &str) -> bool {
+        !name.is_empty()
+            && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+    }
+}
+
 impl Schema {
     /// The first mistake in this as a schema of `kind`. `None` is the provider's own.
     pub fn check(&self, kind: Option<Kind>) -> Result<(), Error> {
@@ -77,9 +85,10 @@ pub(crate) fn block(block: &Block) -> Result<(), Error> {
 }
 
 fn field(field: &Field, parent: &Block) -> Result<(), Error> {
-    let is_name_byte = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_');
-    let is_valid_name = !field.name.is_empty() && field.name.bytes().all(is_name_byte);
-    ensure(is_valid_name, "a name may hold only lowercase letters, digits and underscores")?;
+    ensure(
+        Field::is_valid_name(&field.name),
+        "a name may hold only lowercase letters, digits and underscores",
+    )?;
     let is_computed = field.presence.is_computed();
     let is_set = matches!(field.shape, Shape::Value(Type::Set(_)));
     ensure(

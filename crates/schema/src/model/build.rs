@@ -123,6 +123,7 @@ impl Builder {
         let (mut sensitive, mut mistake) =
             (info.sensitive || spec.is(spec::SENSITIVE), info.mistake);
         let mut docs = parent.docs(spec.description);
+        docs.markdown = spec.is(spec::MARKDOWN_DOCS) || docs.markdown && !spec.is(spec::PLAIN_DOCS);
         let shape = match (info.nesting(), info.form) {
             (
                 Some(nesting),

@@ -50,6 +50,8 @@ pub const STABLE: u16 = 1 << 6;
 pub const STABLE_UNLESS_NULL: u16 = 1 << 7;
 pub const REPLACE: u16 = 1 << 8;
 pub const REPLACE_IF_CONFIGURED: u16 = 1 << 9;
+pub const PLAIN_DOCS: u16 = 1 << 10;
+pub const MARKDOWN_DOCS: u16 = 1 << 11;
 
 impl FieldSpec {
     pub(super) fn is(&self, flag: u16) -> bool {
@@ -141,7 +143,7 @@ impl ModelSpec {
                 value => entries.push((field.name.into(), value)),
             }
         }
-        cut_to_depth(block, &Value::Object(entries.into_iter().collect()))
+        cut_to_depth(block, &Value::Object(entries.into_iter().collect()), salvage)
     }
 
     #[cold]
@@ -150,13 +152,14 @@ impl ModelSpec {
     }
 }
 
-/// Drops the fields that a recursive model lacks at its last level. They must be empty.
-fn cut_to_depth(block: &Block, value: &Value) -> Result<Value, Error> {
+/// Drops the fields that a recursive model lacks at its last level. They must be empty, unless
+/// the rest is to be salvaged.
+fn cut_to_depth(block: &Block, value: &Value, salvage: bool) -> Result<Value, Error> {
     let Some(object) = value.as_object() else { return Ok(value.clone()) };
     let is_lost = |(name, child): &(&tftypes::Text, &Value)| {
         block.field(name).is_none() && !child.is_null() && child.len() != Some(0)
     };
-    if let Some((name, _)) = object.iter().find(is_lost) {
+    if let Some((name, _)) = object.iter().find(is_lost).filter(|_| !salvage) {
         return Err(Error::new("it is nested deeper than the model's depth")
             .within(tftypes::Step::Attribute(name.clone())));
     }
@@ -165,7 +168,7 @@ fn cut_to_depth(block: &Block, value: &Value) -> Result<Value, Error> {
         let child = object.get(&field.name).unwrap_or(&Value::Null);
         match field.nested().filter(|nested| nested.block.has(Contents::RECURSION)) {
             Some(nested) => nested
-                .try_map(child, |element| cut_to_depth(&nested.block, element))
+                .try_map(child, |element| cut_to_depth(&nested.block, element, salvage))
                 .map_err(|error| error.within(field.step())),
             None => Ok(child.clone()),
         }

@@ -63,10 +63,13 @@ pub fn parameter<T: FieldType>(name: &'static str, description: &'static str) ->
 pub fn signature<T: FieldType>(
     parameters: Vec<Parameter>,
     variadic: Option<Parameter>,
+    summary: Option<&'static str>,
     description: &'static str,
     deprecation: Option<&'static str>,
 ) -> Function {
-    let summary = description.split("\n\n").next().unwrap_or_default().replace('\n', " ").into();
+    let first_paragraph =
+        || description.split("\n\n").next().unwrap_or_default().replace('\n', " ").into();
+    let summary = summary.map_or_else(first_paragraph, Into::into);
     // For a function, only a message says that it is deprecated.
     let deprecation = deprecation.map(|message| {
         if message.is_empty() { "This function is deprecated." } else { message }.into()

@@ -15,7 +15,7 @@ pub trait Identified: Resource {
     /// Whether an object's identity may change while it exists, as by a rename.
     const IS_MUTABLE: bool = false;
 
-    /// The identity of this object.
+    /// The identity of this object. Unlike a handler, this must not block.
     fn identity(&self, provider: &Self::Provider) -> Result<Self::Identity>;
 
     /// Fetches the existing object with this identity.

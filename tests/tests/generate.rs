@@ -1,0 +1,136 @@
+//! `tfsmith generate`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::json;
+use tfsmith_tests::programs;
+
+use crate::command_line::Shell;
+use crate::support::{Program, assert_same_json, read, real_schema, workspace};
+
+/// Builds what was generated into `out`, with our own versions of every dependency.
+fn build(shell: &Shell, name: &str) -> Program {
+    std::fs::copy(programs::workspace().join("Cargo.lock"), shell.path("out/Cargo.lock")).unwrap();
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("generated");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--quiet", "--target-dir"]).arg(&target).env("CARGO_INCREMENTAL", "0");
+    let built = cargo.current_dir(shell.path("out")).env("RUSTFLAGS", "").output().unwrap();
+    assert!(
+        built.status.success() && built.stderr.is_empty(),
+        "{}",
+        String::from_utf8_lossy(&built.stderr)
+    );
+    let program = Program::provider(name);
+    std::fs::rename(target.join(format!("debug/terraform-provider-{name}")), &program.path)
+        .unwrap();
+    program
+}
+
+/// Names and texts that are awkward in Rust, and every kind of field and type.
+fn awkward_schema() -> serde_json::Value {
+    let nasty = "\"quoted\" \\ */ $Config {x}\r\n\n    indented \n\u{202e}reversed\t";
+    let attribute = |ty, flag: &str| json!({ "type": ty, flag: true, "description_kind": "plain" });
+    let string = attribute(json!("string"), "optional");
+    let inner = json!({ "attributes": { "key": string }, "description_kind": "plain" });
+    let blocks = |mode: &str| json!({ "nesting_mode": mode, "block": inner });
+    let block = json!({
+        "description": nasty, "description_kind": "plain", "deprecated": true, "deprecation_message": nasty,
+        "attributes": {
+            "type": string, "self": string, "self_": string, "3des": string, "_x": string,
+            "fn": { "type": "number", "required": true, "description": nasty, "description_kind": "markdown" },
+            "secret": { "type": "string", "optional": true, "sensitive": true, "write_only": true, "description_kind": "plain" },
+            "token": { "type": ["map", "string"], "optional": true, "computed": true, "sensitive": true, "description_kind": "plain" },
+            "anything": attribute(json!("dynamic"), "optional"),
+            "result": attribute(json!(["list", ["set", ["object", { "box": ["object", { "a": "bool" }] }]]]), "computed"),
+            "string": { "nested_type": { "nesting_mode": "map", "attributes": { "a": string } }, "required": true, "description_kind": "plain" },
+        },
+        "block_types": {
+            "option": blocks("single"), "group": blocks("group"), "map": blocks("map"), "set": blocks("set"),
+            "vec": { "nesting_mode": "list", "block": inner, "min_items": 1, "max_items": 2 },
+            "one": { "nesting_mode": "single", "block": inner, "min_items": 1, "max_items": 1 },
+        },
+    });
+    let small = json!({ "version": 0, "block": inner });
+    let parameter = json!({ "name": "in", "type": ["object", { "key": "string" }], "description": nasty, "is_nullable": true });
+    json!({ "format_version": "1.0", "provider_schemas": { "example.com/tfsmith/odd": {
+        "provider": small,
+        "resource_schemas": { "odd_self": { "version": 3, "block": block }, "odd_mod": small, "odd_provider": small },
+        "resource_identity_schemas": { "odd_mod": { "version": 1, "attributes": { "key": { "type": "string", "required_for_import": true } } } },
+        "list_resource_schemas": { "odd_mod": small },
+        "data_source_schemas": { "odd_mod": small },
+        "ephemeral_resource_schemas": { "odd_type": small },
+        "action_schemas": { "odd_action": { "block": inner } },
+        "state_store_schemas": { "odd_store": small },
+        "functions": { "match": { "summary": nasty, "description": "More.", "return_type": "dynamic", "parameters": [parameter], "variadic_parameter": { "name": "rest", "type": "number" } } },
+    } } })
+}
+
+fn shell_with(schema: &serde_json::Value) -> Shell {
+    let shell = Shell::new(Some("schema.json".as_ref()));
+    std::fs::write(shell.path("schema.json"), schema.to_string()).unwrap();
+    shell
+}
+
+#[test]
+#[ignore = "builds a provider, which takes a minute"]
+fn an_awkward_schema_compiles_and_comes_back_the_same() {
+    let shell = shell_with(&awkward_schema());
+    shell.run("generate --out out", "");
+    let program = build(&shell, "odd");
+    let given = tfschema::json::read(&awkward_schema().to_string()).unwrap();
+    let mut expected = Vec::new();
+    tfschema::json::write(&mut expected, given.iter().map(|(source, schema)| (&**source, schema)))
+        .unwrap();
+    let generated = Shell::new(Some(&program.path));
+    assert_same_json(
+        String::from_utf8(expected).unwrap(),
+        generated.run("schema --json --source example.com/tfsmith/odd", ""),
+    );
+    generated.fails("apply odd_provider -c - -y", "{}", "its `create` handler is not written yet");
+}
+
+#[test]
+#[ignore = "needs Terraform and the kubernetes provider, and builds a provider"]
+fn the_provider_generated_from_kubernetes_has_its_schema() {
+    let shell = Shell::new(Some(&programs::provider("kubernetes")));
+    shell.run("generate --out out", "");
+    assert!(shell.path("out/crates/common/src/shared.rs").exists());
+    let program = build(&shell, "kubernetes");
+    let workspace = workspace(&programs::terraform(), "hashicorp/kubernetes", &program.path);
+    assert_same_json(
+        read(real_schema("kubernetes")),
+        workspace.run(&["providers", "schema", "-json"]),
+    );
+}
+
+#[test]
+fn edits_are_overwritten_only_when_asked() {
+    let mut schema = awkward_schema();
+    let shell = shell_with(&schema);
+    let file = |name: &str| -> PathBuf { shell.path(&format!("out/src/{name}.rs")) };
+    shell.run("generate --out out", "");
+    std::fs::write(file("resources/self_"), "edited").unwrap();
+    assert!(shell.run("generate --out out", "").starts_with("Wrote 0 of"));
+
+    let provider = &mut schema["provider_schemas"]["example.com/tfsmith/odd"];
+    provider["resource_schemas"]["odd_self"]["version"] = json!(4);
+    provider["action_schemas"] = json!({});
+    std::fs::write(shell.path("schema.json"), schema.to_string()).unwrap();
+    shell.fails("generate --out out", "", "src/resources/self_.rs");
+    assert!(read(file("resources/self_")) == "edited" && file("actions/action").exists());
+
+    shell.run("generate --out out --force", "");
+    assert!(
+        read(file("resources/self_")).contains("Upgrades::since(4)")
+            && !file("actions/action").exists()
+    );
+}
+
+#[test]
+fn a_folder_with_other_work_in_it_is_left_alone() {
+    let shell = shell_with(&awkward_schema());
+    std::fs::write(shell.path("Cargo.toml"), "mine").unwrap();
+    shell.fails("generate --out .", "", "Cargo.toml");
+    assert!(read(shell.path("Cargo.toml")) == "mine" && !shell.path("src").exists());
+}
