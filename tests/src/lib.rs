@@ -2,5 +2,7 @@
 //! programs that judge us.
 
 pub mod draw;
+pub mod elder;
+pub mod front;
 pub mod lab;
 pub mod programs;

@@ -183,6 +183,19 @@ fn comparable(change: &Json) -> String {
 
 #[test]
 #[ignore = "needs Terraform and the AWS provider"]
+fn a_forwarded_plan_is_the_providers_own() {
+    let (aws, front) = (programs::provider("aws"), crate::support::Program::provider("aws"));
+    let [alone, forwarded] = [&aws, &front.path].map(|provider| {
+        let mut workspace = workspace(&programs::terraform(), "hashicorp/aws", provider);
+        offline_environment().iter().for_each(|(name, value)| _ = workspace.env(name, value));
+        terraforms_plans(workspace.env("FORWARD_TO", &aws), &creates()[..1])
+    });
+    assert_eq!(alone["aws_s3_bucket"]["after"]["bucket"], "x");
+    assert_same_json(alone.to_string(), forwarded.to_string());
+}
+
+#[test]
+#[ignore = "needs Terraform and the AWS provider"]
 fn our_plans_are_terraforms() {
     let (aws, environment) = (programs::provider("aws"), offline_environment());
     let mut workspace = workspace(&programs::terraform(), "hashicorp/aws", &aws);

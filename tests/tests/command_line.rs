@@ -69,7 +69,7 @@ impl Shell {
     }
 
     #[track_caller]
-    fn fails(&self, words: &str, input: &str, expected: &str) {
+    pub(crate) fn fails(&self, words: &str, input: &str, expected: &str) {
         let (code, _, stderr) = self.try_run(words, input);
         assert!(code == 1 && stderr.contains(expected), "{words} exited with {code}: {stderr}");
     }

@@ -10,6 +10,8 @@ mod compile_errors;
 mod cty;
 mod drawn_plans;
 mod faulty_providers;
+mod forwarding;
+mod generate;
 mod interruptions;
 mod lifecycle;
 mod local;

@@ -162,8 +162,9 @@ impl Provider {
         })
     }
 
-    /// Waits for a reply, and explains its absence by the provider's death if that is why.
-    pub(crate) async fn rpc<T>(
+    /// Waits for the reply to a [`raw`](Self::raw) call, within the time limit. If the provider has
+    /// died, the error has its last log lines.
+    pub async fn rpc<T>(
         &self,
         reply: impl Future<Output = Result<T, tfproto::Error>>,
     ) -> Result<T> {

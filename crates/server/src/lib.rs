@@ -12,6 +12,8 @@ extern crate self as tfserver;
 mod call;
 mod engine;
 mod error;
+#[cfg(feature = "forward")]
+mod forward;
 mod locks;
 mod logging;
 mod plan;
@@ -35,6 +37,8 @@ pub use {tfschema as schema, tftypes as types, tracing};
 pub use self::call::Call;
 pub use self::engine::Engine;
 pub use self::error::{Error, Result, ResultExt};
+#[cfg(feature = "forward")]
+pub use self::forward::Forwarder;
 pub use self::locks::Lock;
 pub use self::server::Server;
 pub use self::timeouts::Timeouts;

@@ -10,15 +10,19 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::registry::LookupSpan;
 
-/// Installs nothing when Terraform would drop the lines anyway, so that events then cost nothing.
-/// A subscriber that the author installed first stays.
-pub(crate) fn install() {
+/// The level below which Terraform drops a provider's lines.
+pub(crate) fn level() -> LevelFilter {
     let setting = ["TF_LOG_PROVIDER", "TF_LOG"]
         .into_iter()
         .find_map(|name| std::env::var(name).ok().filter(|set| !set.is_empty()));
     // As in Terraform, `JSON` and any other word mean trace.
-    let level =
-        setting.map_or(LevelFilter::OFF, |level| level.parse().unwrap_or(LevelFilter::TRACE));
+    setting.map_or(LevelFilter::OFF, |level| level.parse().unwrap_or(LevelFilter::TRACE))
+}
+
+/// Installs nothing when Terraform would drop the lines anyway, so that events then cost nothing.
+/// A subscriber that the author installed first stays.
+pub(crate) fn install() {
+    let level = level();
     if level != LevelFilter::OFF {
         let transport = ["h2", "hyper", "hyper_util", "rustls", "tonic"]
             .map(|target| (target, level.min(LevelFilter::WARN)));

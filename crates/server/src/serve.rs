@@ -9,7 +9,6 @@ use tfhandshake::plugin::{Network, Plugin, Signals, orphaned};
 use tfhandshake::{Announcement, Error, Protocol};
 use tfproto::Version;
 
-use crate::Engine;
 use crate::engine::task;
 
 const PROTOCOL: Protocol<'_> = Protocol {
@@ -17,7 +16,16 @@ const PROTOCOL: Protocol<'_> = Protocol {
     versions: &[Version::V5.number(), Version::V6.number()],
 };
 
-pub(crate) fn main(source: &str, engine: Engine) -> ExitCode {
+/// A provider that can be a whole process.
+pub(crate) trait Served: tfproto::Service + Clone {
+    /// Asks the calls in flight to finish, and any that still arrive.
+    async fn wind_down(&self);
+
+    /// Runs after the last call.
+    async fn end(&self);
+}
+
+pub(crate) fn main(source: &str, provider: impl Served) -> ExitCode {
     let arguments: Vec<String> =
         std::env::args_os().skip(1).map(|argument| argument.display().to_string()).collect();
     // Go's flags take one dash or two.
@@ -45,7 +53,7 @@ pub(crate) fn main(source: &str, engine: Engine) -> ExitCode {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime =
             runtime.map_err(|cause| Error::Io { action: "start a runtime".into(), cause })?;
-        runtime.block_on(serve(source, engine, network))
+        runtime.block_on(serve(source, provider, network))
     }));
     match served {
         Ok(Ok(())) => ExitCode::SUCCESS,
@@ -66,7 +74,7 @@ fn exit(code: u8, out: &mut dyn Write, message: String) -> ExitCode {
     code.into()
 }
 
-async fn serve(source: &str, engine: Engine, debug: Option<Network>) -> Result<(), Error> {
+async fn serve(source: &str, provider: impl Served, debug: Option<Network>) -> Result<(), Error> {
     let (mut signals, orphaned) = (Signals::catch()?, orphaned());
     let plugin = match debug {
         Some(network) => {
@@ -89,10 +97,10 @@ async fn serve(source: &str, engine: Engine, debug: Option<Network>) -> Result<(
             () = async { if debug.is_some() { signals.any().await } else { signals.terminated().await } } => {}
             () = orphaned, if debug.is_none() => {}
         }
-        engine.stop_for_good();
+        provider.wind_down().await;
     };
-    plugin.serve(tfproto::grpc::Server::new(Arc::new(engine.clone())), told_to_go).await;
-    engine.shutdown().await;
+    plugin.serve(tfproto::grpc::Server::new(Arc::new(provider.clone())), told_to_go).await;
+    provider.end().await;
     Ok(())
 }
 

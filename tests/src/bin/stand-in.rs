@@ -11,9 +11,13 @@ fn main() -> ExitCode {
         #[cfg(unix)]
         panic!("{}", std::os::unix::process::CommandExt::exec(&mut again));
     }
+    if let Some(behind) = std::env::var_os("FORWARD_TO") {
+        return tfsmith_tests::front::forwarding_to(behind).serve();
+    }
     let program = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
     match &*program.file_stem().unwrap_or_default().to_string_lossy() {
         "tfsmith" => tfsmith::main(),
+        "terraform-provider-elder" => tfsmith_tests::elder::serve(),
         "terraform-provider-lab" => tfsmith_tests::lab::server().serve(),
         "terraform-provider-local" => local::server().serve(),
         "terraform-provider-postgres" => postgres_provider::server().serve(),

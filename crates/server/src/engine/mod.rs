@@ -56,7 +56,7 @@ impl Engine {
         Self(Arc::new(Inner { registry, locks: Arc::default(), session: Mutex::default() }))
     }
 
-    fn registry(&self) -> &Registry {
+    pub(crate) fn registry(&self) -> &Registry {
         &self.0.registry
     }
 
@@ -78,7 +78,7 @@ impl Engine {
     }
 
     /// Asks the calls in flight to finish, and any that still arrive.
-    pub(crate) fn stop_for_good(&self) {
+    fn stop_for_good(&self) {
         self.session().is_ending = true;
         self.stop();
     }
@@ -106,6 +106,16 @@ impl Engine {
             Ok(Err(error)) => tracing::error!("the shutdown hook failed: {error}"),
             Err(_) => tracing::warn!("the shutdown hook took over {SHUTDOWN_HOOK_LIMIT:?}"),
         }
+    }
+}
+
+impl crate::serve::Served for Engine {
+    async fn wind_down(&self) {
+        self.stop_for_good();
+    }
+
+    async fn end(&self) {
+        self.shutdown().await;
     }
 }
 

@@ -1,0 +1,131 @@
+//! The provider behind this one: its process, and what it cannot be asked.
+
+use std::io::Write;
+use std::process::Command;
+use std::sync::Arc;
+
+use tfhost::{Launch, Provider};
+use tfproto::messages::*;
+use tfproto::{Error, Reply, Service};
+use tokio::sync::Mutex;
+
+/// Starts the child on the first call that needs it, and only once.
+pub(super) struct Launcher(Mutex<Stage>);
+
+enum Stage {
+    Waiting(Box<Command>),
+    Running(Arc<Child>),
+    Gone(Error),
+}
+
+impl Launcher {
+    pub(super) fn new(command: Command) -> Self {
+        Self(Mutex::new(Stage::Waiting(command.into())))
+    }
+
+    pub(super) async fn child(&self) -> Result<Arc<Child>, Error> {
+        let mut stage = self.0.lock().await;
+        match &*stage {
+            Stage::Running(child) => return Ok(child.clone()),
+            Stage::Gone(error) => return Err(error.clone()),
+            Stage::Waiting(_) => {}
+        }
+        // This is what remains if the call is cancelled part-way.
+        let interrupted = Stage::Gone(failure("its start was interrupted"));
+        let Stage::Waiting(command) = std::mem::replace(&mut *stage, interrupted) else {
+            unreachable!()
+        };
+        let started = Child::start(*command).await.map(Arc::new);
+        *stage = started.clone().map_or_else(Stage::Gone, Stage::Running);
+        started
+    }
+
+    pub(super) async fn running(&self) -> Option<Arc<Child>> {
+        if let Stage::Running(child) = &*self.0.lock().await { Some(child.clone()) } else { None }
+    }
+
+    pub(super) async fn close(&self) {
+        let closed = Stage::Gone(failure("it has been shut down"));
+        if let Stage::Running(child) = std::mem::replace(&mut *self.0.lock().await, closed)
+            && let Some(child) = Arc::into_inner(child)
+        {
+            child.provider.close().await;
+        }
+    }
+}
+
+fn failure(why: impl std::fmt::Display) -> Error {
+    Error::Failed(format!("The provider that this one forwards to has failed: {why}"))
+}
+
+pub(super) struct Child {
+    provider: Provider,
+    capabilities: ServerCapabilities,
+}
+
+impl Child {
+    async fn start(command: Command) -> Result<Self, Error> {
+        // The two binaries usually have one name, so this is an easy mistake, and it would not end.
+        let own = std::env::current_exe().and_then(std::fs::canonicalize);
+        if matches!((own, std::fs::canonicalize(command.get_program())), (Ok(own), Ok(other)) if own == other)
+        {
+            return Err(failure(format_args!(
+                "{} is this program itself",
+                command.get_program().display()
+            )));
+        }
+        let mut launch = Launch::new(command);
+        if crate::logging::level().into_level().is_some() {
+            launch = launch
+                .on_log(|line| drop(std::io::stderr().write_all(format!("{line}\n").as_bytes())));
+        }
+        let provider = launch.start().await.map_err(failure)?;
+        let mut child = Self { provider, capabilities: ServerCapabilities::default() };
+        let metadata = super::or_nothing(child.call(|child| child.get_metadata(Empty {})).await)?;
+        child.capabilities = match metadata.server_capabilities {
+            Some(capabilities) if capabilities.get_provider_schema_optional => capabilities,
+            // Such a provider sets itself up in this call.
+            _ => child.call(|child| child.get_provider_schema(Empty {})).await?.capabilities,
+        };
+        Ok(child)
+    }
+
+    pub(super) async fn call<T>(
+        &self,
+        call: impl FnOnce(&dyn Service) -> Reply<'_, T>,
+    ) -> Result<T, Error> {
+        self.provider.rpc(call(&**self.provider.raw())).await.map_err(|error| match error {
+            tfhost::Error::Rpc(Error::Unimplemented) => Error::Unimplemented,
+            other => failure(other),
+        })
+    }
+
+    pub(super) async fn plan(
+        &self,
+        request: PlanResourceChangeRequest,
+    ) -> Result<PlanResourceChangeResponse, Error> {
+        let is_null = |value: &DynamicValue| {
+            value.to_value(&tftypes::Type::Bool).is_ok_and(|value| value.is_null())
+        };
+        if self.capabilities.plan_destroy
+            || !request.proposed_new_state.as_ref().is_none_or(is_null)
+        {
+            return self.call(|child| child.plan_resource_change(request)).await;
+        }
+        let (planned_state, planned_private) = (request.proposed_new_state, request.prior_private);
+        Ok(PlanResourceChangeResponse { planned_state, planned_private, ..Default::default() })
+    }
+
+    pub(super) async fn move_state(
+        &self,
+        request: MoveResourceStateRequest,
+    ) -> Result<MoveResourceStateResponse, Error> {
+        if self.capabilities.move_resource_state {
+            return self.call(|child| child.move_resource_state(request)).await;
+        }
+        let summary = format_args!("Cannot move state to {}", request.target_type_name);
+        let refusal =
+            crate::Diagnostic::error(summary, "It cannot take over a resource of another type.");
+        Ok(MoveResourceStateResponse { diagnostics: vec![refusal.into()], ..Default::default() })
+    }
+}

@@ -1,0 +1,88 @@
+//! Two providers' descriptions as one, in which ours wins.
+
+use std::sync::Arc;
+
+use tfproto::SchemaResponse;
+use tfproto::messages::{GetMetadataResponse, Named, ServerCapabilities};
+use tfschema::{Diagnostic, Field, Kind, Schema};
+
+pub(super) fn is_empty(schema: &Schema) -> bool {
+    schema.block.fields().is_empty()
+}
+
+/// The forwarder makes up for whatever else the child lacks. Terraform itself generates
+/// configuration for a provider that does not.
+fn capabilities(ours: ServerCapabilities, theirs: &ServerCapabilities) -> ServerCapabilities {
+    ServerCapabilities { generate_resource_config: theirs.generate_resource_config, ..ours }
+}
+
+pub(super) fn metadata(
+    ours: GetMetadataResponse,
+    mut theirs: GetMetadataResponse,
+) -> GetMetadataResponse {
+    let union = |mut all: Vec<Named>, more: Vec<Named>| {
+        all.extend(more);
+        all.sort_by(|a, b| a.name.cmp(&b.name));
+        all.dedup();
+        all
+    };
+    theirs.list_resources.retain(|name| !ours.resources.contains(name));
+    let their_capabilities = theirs.server_capabilities.unwrap_or_default();
+    GetMetadataResponse {
+        server_capabilities: ours
+            .server_capabilities
+            .map(|ours| capabilities(ours, &their_capabilities)),
+        diagnostics: [ours.diagnostics, theirs.diagnostics].concat(),
+        data_sources: union(ours.data_sources, theirs.data_sources),
+        resources: union(ours.resources, theirs.resources),
+        functions: union(ours.functions, theirs.functions),
+        ephemeral_resources: union(ours.ephemeral_resources, theirs.ephemeral_resources),
+        list_resources: union(ours.list_resources, theirs.list_resources),
+        state_stores: union(ours.state_stores, theirs.state_stores),
+        actions: union(ours.actions, theirs.actions),
+    }
+}
+
+pub(super) fn schemas(ours: SchemaResponse, theirs: SchemaResponse) -> SchemaResponse {
+    let (own, mut all) = (&*ours.schema, Arc::unwrap_or_clone(theirs.schema));
+    let mut diagnostics = ours.diagnostics;
+    diagnostics.extend(theirs.diagnostics);
+    if !is_empty(&own.provider) && !diagnostics.has_errors() {
+        diagnostics.extend(mismatch("provider", &own.provider, &all.provider));
+    }
+    match (&own.provider_meta, &all.provider_meta) {
+        (Some(ours), Some(theirs)) => diagnostics.extend(mismatch("provider_meta", ours, theirs)),
+        (ours, None) => all.provider_meta = ours.clone(),
+        (None, _) => {}
+    }
+    // Their lists give objects in their own schema.
+    all.section_mut(Kind::List).retain(|name, _| !own.section(Kind::Resource).contains_key(name));
+    for kind in Kind::ALL {
+        all.section_mut(kind).extend(own.section(kind).clone());
+    }
+    all.functions.extend(own.functions.clone());
+    let capabilities = capabilities(ours.capabilities, &theirs.capabilities);
+    SchemaResponse { schema: all.into(), capabilities, diagnostics }
+}
+
+/// Both sides are given the same bytes, so they must agree on what those hold.
+fn mismatch(block: &str, ours: &Schema, theirs: &Schema) -> Option<Diagnostic> {
+    let describe = |field: Option<&Field>| match field {
+        None => "absent".to_owned(),
+        Some(field) if field.is_block() => format!("a block of {}", field.ty()),
+        Some(field) if field.presence.is_required() => format!("a required {}", field.ty()),
+        Some(field) => format!("an optional {}", field.ty()),
+    };
+    let only_theirs =
+        theirs.block.fields().iter().filter(|field| ours.block.field(&field.name).is_none());
+    let differences: Vec<String> = (ours.block.fields().iter().chain(only_theirs))
+        .map(|Field { name, .. }| {
+            (name, describe(ours.block.field(name)), describe(theirs.block.field(name)))
+        })
+        .filter(|(_, ours, theirs)| ours != theirs)
+        .map(|(name, ours, theirs)| format!("- {name} is {ours} here, and {theirs} there"))
+        .collect();
+    let summary =
+        format!("The {block} block differs from that of the provider that is forwarded to");
+    (!differences.is_empty()).then(|| Diagnostic::error(summary, differences.join("\n")))
+}

@@ -1,0 +1,153 @@
+//! A provider in front of another.
+
+use std::process::Command;
+
+use tfhost::{Launch, Provider, value};
+use tfproto::Service;
+use tfproto::messages::*;
+use tfsmith_tests::{front, lab, programs};
+
+use crate::support::{Program, block_on, eventually, is_running, read, under_clis, workspace};
+
+under_clis! {
+    fn one_resource_moves_over_and_the_rest_stay(cli) {
+        let both = |name: &str| format!("resource \"random_uuid\" \"{name}\" {{\nkeepers = {{ a = \"b\" }}\n}}\nresource \"random_pet\" \"{name}\" {{}}\n");
+        let (real, front) = (programs::provider("random"), Program::provider("random"));
+        let before = workspace(cli, "hashicorp/random", &real);
+        before.write("main.tf", both("old")).apply();
+
+        let mut after = workspace(cli, "hashicorp/random", &front.path);
+        after.env("FORWARD_TO", &real).write("main.tf", both("old"));
+        after.write("terraform.tfstate", read(before.path().join("terraform.tfstate")));
+        assert!(after.run(&["plan"]).contains("No changes"));
+        assert!(after.write("new.tf", both("new")).apply().contains("2 added, 0 changed, 0 destroyed"));
+        let id = |address| after.instance(address)["attributes"]["id"].to::<String>().unwrap();
+        assert!(id("random_uuid.new").starts_with(front::MARK) && !id("random_uuid.old").starts_with(front::MARK));
+        assert_eq!(id("random_pet.new").split('-').count(), 2);
+        assert!(after.run(&["destroy", "-auto-approve"]).contains("4 destroyed"));
+    }
+}
+
+#[test]
+fn configuration_private_state_logs_and_stop_reach_the_child() {
+    let (front, lab) = (Program::provider("random"), Program::provider("lab"));
+    let (journal, log) = (
+        lab.folder.path().join("journal"),
+        std::sync::Arc::new(std::sync::Mutex::new(String::new())),
+    );
+    let (mut command, logged) = (front.command(), log.clone());
+    command.env("FORWARD_TO", &lab.path).env("TF_LOG", "info");
+    block_on(async {
+        let launch = Launch::new(command).on_log(move |line| logged.lock().unwrap().push_str(line));
+        let provider = launch.start().await.unwrap();
+        provider.configure(&value!({ journal: journal })).await.unwrap();
+        let plan = provider.plan("lab_faulty", None, &value!({ name: "kept" })).await.unwrap();
+        provider.refresh(&provider.apply(&plan).await.unwrap().unwrap()).await.unwrap();
+        assert!(read(&journal).contains(r#"read kept with etag Some("one")"#));
+
+        let plan = provider
+            .plan("lab_faulty", None, &value!({ name: "slow", fault: "wait" }))
+            .await
+            .unwrap();
+        let stop = async {
+            while !read(&journal).contains("created slow") {
+                tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+            }
+            provider.stop().await.unwrap();
+        };
+        assert!(tokio::join!(provider.apply(&plan), stop).0.is_err());
+
+        let children = Command::new("pgrep")
+            .arg("-P")
+            .arg(provider.process_id().unwrap().to_string())
+            .output()
+            .unwrap();
+        let children: Vec<u32> = String::from_utf8(children.stdout)
+            .unwrap()
+            .lines()
+            .map(|id| id.parse().unwrap())
+            .collect();
+        assert!(!children.is_empty());
+        provider.close().await;
+        eventually("the child has gone", || !children.iter().any(|child| is_running(*child)));
+    });
+    assert!(log.lock().unwrap().contains(r#""@message":"creating""#));
+}
+
+#[test]
+fn a_child_that_crashes_or_cannot_start_is_explained() {
+    let lab = Program::provider("lab");
+    block_on(async {
+        let provider = Provider::in_process(front::forwarding_to(&lab.path));
+        provider.configure(&value!({})).await.unwrap();
+        let plan = provider
+            .plan("lab_faulty", None, &value!({ name: "a", fault: "crash" }))
+            .await
+            .unwrap();
+        let error = provider.apply(&plan).await.unwrap_err().to_string();
+        assert!(
+            error.contains("forwards to has failed") && error.contains("about to crash"),
+            "{error}"
+        );
+        provider.plan("random_uuid", None, &value!({})).await.unwrap();
+
+        for (program, why) in [
+            ("/no/such/file".into(), "/no/such/file"),
+            (std::env::current_exe().unwrap(), "this program itself"),
+        ] {
+            let error = Provider::in_process(front::forwarding_to(program))
+                .schema()
+                .await
+                .unwrap_err()
+                .to_string();
+            assert!(error.contains(why), "{error}");
+        }
+    });
+}
+
+#[test]
+fn the_two_provider_blocks_must_agree() {
+    let (local, other_lab) = (Program::provider("local"), Program::provider("lab"));
+    block_on(async {
+        let in_front_of =
+            |program: &Program| Provider::in_process(lab::server().forward_to(program.command()));
+        let error = in_front_of(&local).schema().await.unwrap_err().to_string();
+        assert!(error.contains("journal is an optional string here, and absent there"), "{error}");
+        in_front_of(&other_lab).configure(&value!({})).await.unwrap();
+    });
+}
+
+#[test]
+fn what_an_old_child_cannot_be_asked_is_answered_for_it() {
+    let elder = Program::provider("elder");
+    let front = front::forwarding_to(&elder.path);
+    let plan = |proposed: &'static [u8]| {
+        let proposed_new_state =
+            Some(DynamicValue { msgpack: proposed.into(), ..Default::default() });
+        let request = PlanResourceChangeRequest {
+            proposed_new_state,
+            prior_private: "old".into(),
+            ..Default::default()
+        };
+        front.plan_resource_change(request)
+    };
+    block_on(async {
+        let (destroy, create) = (plan(b"\xc0").await.unwrap(), plan(b"\x80").await.unwrap());
+        assert_eq!((destroy.legacy_type_system, &*destroy.planned_private), (false, &b"old"[..]));
+        assert_eq!(
+            (create.legacy_type_system, &*create.planned_private),
+            (true, &b"\xff opaque"[..])
+        );
+        let moved = front.move_resource_state(Default::default()).await.unwrap();
+        assert!(moved.diagnostics[0].summary.starts_with("Cannot move state"));
+        assert!(
+            !front
+                .get_provider_schema(Empty {})
+                .await
+                .unwrap()
+                .capabilities
+                .generate_resource_config
+        );
+        assert_eq!(front.get_resource_identity_schemas(Empty {}).await, Ok(Default::default()));
+    });
+}
