@@ -11,7 +11,11 @@ const SUMMARY: (&str, Takes) = ("summary", Takes::One("\"One line.\""));
 
 /// `T`, if `ty` is `wrapper<T, …>`.
 fn inside<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
-    let Type::Path(path) = ty else { return None };
+    let path = match ty {
+        Type::Group(from_a_macro) => return inside(&from_a_macro.elem, wrapper),
+        Type::Path(path) => path,
+        _ => return None,
+    };
     let last = path.path.segments.last().filter(|last| last.ident == wrapper)?;
     let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
     if let GenericArgument::Type(inner) = arguments.args.first()? { Some(inner) } else { None }

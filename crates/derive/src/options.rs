@@ -43,7 +43,11 @@ pub(crate) struct Setting {
 impl Parse for Setting {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let name = input.call(Ident::parse_any)?;
-        let value = input.parse::<Option<Token![=]>>()?.map(|_| input.parse()).transpose()?;
+        let mut value = input.parse::<Option<Token![=]>>()?.map(|_| input.parse()).transpose()?;
+        // What a `macro_rules` macro passes on comes in invisible brackets.
+        while let Some(Expr::Group(group)) = value {
+            value = Some(*group.expr);
+        }
         Ok(Self { name, value })
     }
 }
