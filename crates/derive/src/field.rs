@@ -57,6 +57,8 @@ pub(crate) struct Field<'a> {
     pub(crate) name_span: Span,
     description: String,
     options: Options,
+    /// Whether its options already have an error, from which others would only follow.
+    is_mistaken: bool,
 }
 
 fn without_self(tokens: TokenStream, model: &Ident) -> TokenStream {
@@ -89,6 +91,7 @@ impl<'a> Field<'a> {
         if !is_valid_name(&name) {
             errors.add(&name_token, "a name may hold only lowercase letters, digits and `_`");
         }
+        let errors_before = errors.count();
         check_combinations(&options, errors);
         Some(Self {
             ident,
@@ -98,6 +101,7 @@ impl<'a> Field<'a> {
             name_span: name_token.span(),
             description: description(&field.attrs),
             options,
+            is_mistaken: errors.count() > errors_before,
         })
     }
 
@@ -183,7 +187,7 @@ impl<'a> Field<'a> {
                 const _: () = if let ::core::option::Option::Some(mistake) = #info.mistake { panic!("{}", mistake) };
             });
         }
-        for setting in self.options.all() {
+        for setting in self.options.all().iter().filter(|_| !self.is_mistaken) {
             let (span, name) = (setting.name.span(), setting.name.to_string());
             let mut require = |holds: TokenStream, message: &str| {
                 let (info, message) = (info(span), format!("`{name}` {message}"));

@@ -60,9 +60,12 @@ pub(crate) fn expand(options: TokenStream, mut function: ItemFn) -> TokenStream 
             }
         }
     }
-    let ReturnType::Type(_, returned) = &function.sig.output else {
-        errors.add(&function.sig.ident, "a provider function must return a value");
-        return errors.or(quote!(#function));
+    let returned = match &function.sig.output {
+        ReturnType::Type(_, returned) => Some(&**returned),
+        ReturnType::Default => {
+            errors.add(&function.sig.ident, "a provider function must return a value");
+            None
+        }
     };
 
     let (ident, visibility) = (&function.sig.ident, &function.vis);
@@ -75,10 +78,19 @@ pub(crate) fn expand(options: TokenStream, mut function: ItemFn) -> TokenStream 
         optional(variadic),
     );
     let summary = optional(options.string("summary", &mut errors));
-    let awaited = function.sig.asyncness.map(|_| quote!(.await));
-    let (returned, unwrapped) =
-        inside(returned, "Result").map_or((&**returned, quote!()), |value| (value, quote!(?)));
-    let signature = quote!(#support::signature::<#returned>(::std::vec![#(#parameters),*], #variadic, #summary, #text, #deprecation));
+    let (signature, call) = match returned.filter(|_| errors.count() == 0) {
+        Some(returned) => {
+            let awaited = function.sig.asyncness.map(|_| quote!(.await));
+            let (returned, unwrapped) =
+                inside(returned, "Result").map_or((returned, quote!()), |value| (value, quote!(?)));
+            (
+                quote!(#support::signature::<#returned>(::std::vec![#(#parameters),*], #variadic, #summary, #text, #deprecation)),
+                quote!(::core::result::Result::Ok(#support::ToValue::to_value(&#ident(#(#reads),*) #awaited #unwrapped)?)),
+            )
+        }
+        // Calling a function that is wrong would only bring further errors.
+        None => (quote!(::core::unreachable!()), quote!(::core::unreachable!())),
+    };
     // A struct with braces lives among types only, so it can share the function's name.
     errors.or(quote! {
         #function
@@ -96,7 +108,7 @@ pub(crate) fn expand(options: TokenStream, mut function: ItemFn) -> TokenStream 
 
             #[allow(unused_variables)]
             async fn call(arguments: &[#support::Value]) -> #support::HandlerResult<#support::Value> {
-                ::core::result::Result::Ok(#support::ToValue::to_value(&#ident(#(#reads),*) #awaited #unwrapped)?)
+                #call
             }
         }
     })

@@ -17,6 +17,10 @@ impl Errors {
         self.0.push(syn::Error::new_spanned(at, message));
     }
 
+    pub(crate) fn count(&self) -> usize {
+        self.0.len()
+    }
+
     /// The errors, followed by `items` so that their absence causes no further ones.
     pub(crate) fn or(self, items: TokenStream) -> TokenStream {
         let errors = self.0.into_iter().map(syn::Error::into_compile_error);
