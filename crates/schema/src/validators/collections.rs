@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use tftypes::{Type, Value};
 
 use super::{cannot, of_known};
-use crate::{Site, Validator};
+use crate::{Diagnostic, Site, Validator};
 
 /// Every element of a list, set or map passes `validator`.
 pub fn each(validator: Validator) -> Validator {
@@ -28,15 +28,21 @@ pub fn each(validator: Validator) -> Validator {
 /// Every key of a map passes `validator`.
 pub fn keys(validator: Validator) -> Validator {
     let requirement = format!("have only keys that {}", validator.requirement());
-    of_known(
-        requirement,
-        |ty| matches!(ty, Type::Map(_)),
-        move |map| {
-            map.children().all(|(step, _)| {
-                !validator.findings(&Site::alone(&step.name().into())).has_errors()
-            })
-        },
-    )
+    let (inner, unsuited) = (validator.clone(), requirement.clone());
+    Validator::new(requirement.clone(), move |site, diagnostics| {
+        // One finding for the whole map, since a key may be a secret.
+        let found = site
+            .value
+            .children()
+            .flat_map(|(step, _)| validator.findings(&Site::alone(&step.name().into())));
+        if let Some(worst) = found.max_by_key(Diagnostic::is_error) {
+            diagnostics.push(Diagnostic { detail: format!("it must {requirement}"), ..worst });
+        }
+    })
+    .fitting(move |ty, block| match ty {
+        Type::Map(_) | Type::Dynamic => inner.check_fit(&Type::String, block),
+        _ => Err(cannot(ty, &unsuited)),
+    })
 }
 
 /// No element is null.
