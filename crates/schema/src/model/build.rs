@@ -142,6 +142,12 @@ impl Builder {
                     mistake = Some(
                         "a model inside a plain value cannot be recursive or have write-only fields",
                     );
+                } else if within.intersects(Contents::REPLACE | Contents::MODIFIER)
+                    && presence(spec) != Presence::Computed
+                {
+                    mistake = Some(
+                        "`replace` and `modify` do nothing inside a plain value: put them on the field that holds it",
+                    );
                 }
                 Shape::Value(ty)
             }

@@ -8,7 +8,7 @@ use tftypes::{Error, FromValue, Number, Text, ToValue, Type, Value};
 
 use super::FieldType;
 use super::spec::ModelSpec;
-use crate::Nesting;
+use crate::{Block, Contents, Nesting};
 
 /// How Terraform sees a Rust type: its type, its flags, its limits and its spellings.
 #[derive(Clone, Copy)]
@@ -189,7 +189,9 @@ impl TypeInfo {
         match (self.canonical, self.form) {
             (Some(canonical), _) => canonical(value).unwrap_or_else(|_| value.clone()),
             (_, Form::Model(spec)) => {
-                spec().layout().block.canonical(value).unwrap_or_else(|| value.clone())
+                let block = &spec().layout().block;
+                let value = with_defaults(block, value).unwrap_or_else(|| value.clone());
+                block.canonical(&value).unwrap_or(value)
             }
             (_, Form::Collection(_, element)) => match value {
                 Value::List(list) => {
@@ -204,6 +206,19 @@ impl TypeInfo {
             _ => value.clone(),
         }
     }
+}
+
+/// A plan cannot fill in defaults within a plain value, but handlers see them. So there, null is
+/// another spelling of the default.
+fn with_defaults(block: &Block, value: &Value) -> Option<Value> {
+    block.patch(value, Contents::DEFAULT, |_, field, child| {
+        let default = field.behavior.default.as_ref().filter(|_| child.is_null());
+        let within = field.nested().and_then(|nested| {
+            nested
+                .patch(default.unwrap_or(child), |_, element| with_defaults(&nested.block, element))
+        });
+        within.or_else(|| default.cloned())
+    })
 }
 
 impl fmt::Debug for TypeInfo {
