@@ -24,19 +24,27 @@ pub(crate) fn derive(
         errors.add(misplaced, "a newtype's options go on the struct");
     }
     let validators = options.validators(&support);
-    let check = (!validators.is_empty()).then(|| {
-        quote!(.with_check(|value| {
-            static VALIDATORS: ::std::sync::LazyLock<::std::vec::Vec<#support::Validator>> =
-                ::std::sync::LazyLock::new(|| ::std::vec![#(#validators),*]);
-            <#ty as #support::FieldType>::INFO.check(value)?;
-            #support::check_newtype(value, &VALIDATORS)
-        }))
-    });
+    let inner = quote!(<#ty as #support::FieldType>::INFO);
+    let (table, check) = (!validators.is_empty())
+        .then(|| {
+            let table = quote! {
+                static __VALIDATORS: ::std::sync::LazyLock<::std::vec::Vec<#support::Validator>> =
+                    ::std::sync::LazyLock::new(|| ::std::vec![#(#validators),*]);
+            };
+            let check = quote! {
+                .with_check(|value| #support::check_newtype(&#inner, value, &__VALIDATORS))
+                .with_fit(|ty| #support::fit_newtype(&#inner, ty, &__VALIDATORS))
+            };
+            (table, check)
+        })
+        .unzip();
     let canonical = options.values("canonical");
     quote! {
+        #table
+
         impl #support::FieldType for #name {
             type Plain = Self;
-            const INFO: #support::TypeInfo = <#ty as #support::FieldType>::INFO #check
+            const INFO: #support::TypeInfo = #inner #check
                 #(.with_canonical(|value| #support::canonical_newtype::<Self, _>(value, #canonical)))*;
         }
 

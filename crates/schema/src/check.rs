@@ -120,6 +120,11 @@ fn field(field: &Field, parent: &Block) -> Result<(), Error> {
         let fits = tftypes::msgpack::encode(default, &field.ty()).map(drop);
         fits.map_err(|error| Error::new(format_args!("the default does not fit: {error}")))?;
     }
+    match (behavior.rust_type, &field.shape) {
+        (Some(info), Shape::Value(ty)) => info.check_fit(ty)?,
+        (Some(info), nested) => info.check_fit(&nested.ty())?,
+        (None, _) => {}
+    }
     behavior.validators.iter().try_for_each(|validator| validator.check_fit(&field.ty(), parent))
 }
 

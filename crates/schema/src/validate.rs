@@ -213,7 +213,7 @@ fn field(field: &Field, value: &Value, scope: &Scope<'_>, diagnostics: &mut Diag
     let fits = match (field.nested(), field.behavior.rust_type) {
         (Some(nested), info) => nested
             .check_count(value)
-            .and(info.map_or(Ok(()), |info| info.check_null_elements(value))),
+            .and(info.map_or(Ok(()), |info| info.check_around_models(value))),
         (None, Some(info)) => info.check(value),
         (None, None) => Ok(()),
     };

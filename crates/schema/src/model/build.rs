@@ -133,6 +133,11 @@ impl Builder {
                 if spec.description.is_empty() {
                     docs = model().docs(model().description);
                 }
+                if info.has_own_spellings() {
+                    mistake = Some(
+                        "`canonical` works on a whole value, so around models it needs `#[tf(object)]` on the field",
+                    );
+                }
                 nested_shape(spec, Nested::new(nesting, self.block(model())?))
             }
             _ => {

@@ -27,10 +27,12 @@ pub struct TypeInfo {
     /// Why the type makes no sense, if it does not.
     pub mistake: Option<&'static str>,
     check: Option<Check>,
+    fit: Option<Fit>,
     canonical: Option<Canonical>,
 }
 
 type Check = fn(&Value) -> Result<(), Error>;
+type Fit = fn(&Type) -> Result<(), Error>;
 type Canonical = fn(&Value) -> Result<Value, Error>;
 
 #[derive(Clone, Copy)]
@@ -63,6 +65,7 @@ impl TypeInfo {
             choices: &[],
             mistake: None,
             check: None,
+            fit: None,
             canonical: None,
         }
     }
@@ -95,6 +98,12 @@ impl TypeInfo {
     /// Validation also runs `check`, once the value is wholly known and not null.
     pub const fn with_check(self, check: fn(&Value) -> Result<(), Error>) -> Self {
         Self { check: Some(check), ..self }
+    }
+
+    /// It is a mistake in the schema if `fit` fails for the Terraform type.
+    #[doc(hidden)]
+    pub const fn with_fit(self, fit: fn(&Type) -> Result<(), Error>) -> Self {
+        Self { fit: Some(fit), ..self }
     }
 
     /// Values are equivalent when `canonical` gives equal values for them.
@@ -160,10 +169,41 @@ impl TypeInfo {
             Form::Model(spec) => super::spec::first_error(spec().layout().block.validate(value))?,
             _ => {}
         }
-        self.check.filter(|_| value.is_wholly_known()).map_or(Ok(()), |check| check(value))
+        self.check_own(value)
     }
 
-    pub(crate) fn check_null_elements(&self, value: &Value) -> Result<(), Error> {
+    pub(super) fn check_own(&self, value: &Value) -> Result<(), Error> {
+        let check = self.check.filter(|_| !value.is_null() && value.is_wholly_known());
+        check.map_or(Ok(()), |check| check(value))
+    }
+
+    /// For a nested attribute or block, whose models the caller validates in their context.
+    pub(crate) fn check_around_models(&self, value: &Value) -> Result<(), Error> {
+        self.check_null_elements(value)?;
+        if let Form::Collection(_, element @ TypeInfo { check: Some(_), .. }) = self.form {
+            value.children().try_for_each(|(step, child)| {
+                element.check_own(child).map_err(|error| error.within(step))
+            })?;
+        }
+        self.check_own(value)
+    }
+
+    /// Fails if the validators of a newtype, here or among the elements, do not suit `ty`.
+    pub(crate) fn check_fit(&self, ty: &Type) -> Result<(), Error> {
+        self.fit.map_or(Ok(()), |fit| fit(ty))?;
+        match (self.form, ty.element()) {
+            (Form::Collection(_, element), Some(ty)) => element.check_fit(ty),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether a newtype, here or as the element, has its own rule for spellings.
+    pub(super) fn has_own_spellings(&self) -> bool {
+        self.canonical.is_some()
+            || matches!(self.form, Form::Collection(_, TypeInfo { canonical: Some(_), .. }))
+    }
+
+    fn check_null_elements(&self, value: &Value) -> Result<(), Error> {
         let Form::Collection(_, TypeInfo { nullable: false, form: element, .. }) = self.form else {
             return Ok(());
         };

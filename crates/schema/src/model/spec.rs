@@ -4,7 +4,7 @@
 
 use std::sync::OnceLock;
 
-use tftypes::{Error, FromValue, List, Map, Object, ToValue, Value};
+use tftypes::{Error, FromValue, List, Map, Object, ToValue, Type, Value};
 
 use super::build::{Builder, Layout};
 use super::info::Form;
@@ -253,8 +253,19 @@ pub fn canonical_newtype<T: FromValue, C: ToValue>(
 }
 
 /// A newtype's own validators, which see no other attribute.
-pub fn check_newtype(value: &Value, validators: &[Validator]) -> Result<(), Error> {
+pub fn check_newtype(
+    inner: &TypeInfo,
+    value: &Value,
+    validators: &[Validator],
+) -> Result<(), Error> {
+    inner.check_own(value)?;
     validators.iter().try_for_each(|validator| first_error(validator.findings(&Site::alone(value))))
+}
+
+pub fn fit_newtype(inner: &TypeInfo, ty: &Type, validators: &[Validator]) -> Result<(), Error> {
+    inner.check_fit(ty)?;
+    let nothing_around = Block::new([]);
+    validators.iter().try_for_each(|validator| validator.check_fit(ty, &nothing_around))
 }
 
 pub(super) fn first_error(diagnostics: Diagnostics) -> Result<(), Error> {
