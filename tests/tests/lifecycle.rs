@@ -1,7 +1,9 @@
 //! State through failures, upgrades and moves, and the calls that have no state.
 
+use tfserver::{Bytes, Context, Model, Server, StateStore};
+use tfsmith_tests::lab::Lab;
 use tftest::Action::{Create, NoOp, Replace, Update};
-use tftest::{StoredState, Value, value};
+use tftest::{StoredState, Test, Value, value};
 
 use crate::support::{everywhere, lab, lab_workspace, read, under_clis};
 
@@ -27,6 +29,30 @@ everywhere! {
         let mut drive = test.resource("lab_drive");
         let failure = drive.restore(stored("lab_drive", 0, "{}")).try_refresh().unwrap_err();
         failure.assert_mentions("size: the stored state does not fit this release of the provider: expected a number, found null");
+    }
+
+    fn null_blocks_in_state_are_empty_ones(cli) {
+        let test = lab(cli);
+        let mut disks = test.resource("lab_disks");
+        disks.restore(stored("lab_disks", 0, r#"{"list":null,"set":null}"#));
+        let state = disks.apply(value!({})).is(NoOp).state;
+        assert_eq!(["list", "set", "keyed"].map(|name| state[name].len()), [Some(0); 3]);
+    }
+
+    fn a_secret_stored_before_it_became_write_only_is_dropped(cli) {
+        let test = lab(cli);
+        let mut faulty = test.resource("lab_faulty");
+        let state = faulty.restore(stored("lab_faulty", 0, r#"{"id":"1","name":"a","password":"hunter2"}"#)).refresh();
+        assert_eq!([&state["id"], &state["password"]], [&value!("1"), &Value::Null]);
+    }
+
+    fn a_failed_update_saves_no_secret(cli) {
+        let test = lab(cli);
+        let mut faulty = test.resource("lab_faulty");
+        faulty.apply(value!({ name: "a" }));
+        faulty.apply_fails(value!({ name: "a", step_one: "new", password: "hunter2", fault: "fail_after_checkpoint" }), "connection reset");
+        let state = faulty.state();
+        assert_eq!([&state["step_one"], &state["password"]], [&value!("new"), &Value::Null]);
     }
 
     fn upgrades_chain(cli) {
@@ -242,4 +268,77 @@ fn an_identity_is_filled_in_upgraded_and_held_to() {
         .assert_mentions("the id in its identity has changed");
     let all_null = serde_json::json!({ "attributes": { "name": "a" } });
     refreshed(all_null).unwrap_err().assert_mentions("an identity that is all null");
+}
+
+#[test]
+#[ignore = "needs Terraform"]
+fn a_replacement_has_an_identity_of_its_own() {
+    let (workspace, _provider) = lab_workspace(
+        &tfsmith_tests::programs::terraform(),
+        r#"resource "lab_faulty" "it" { name = "a" }"#,
+    );
+    workspace.apply();
+    let old = workspace.instance("lab_faulty.it");
+    workspace.run(&["apply", "-auto-approve", "-replace=lab_faulty.it"]);
+    let new = workspace.instance("lab_faulty.it");
+    assert_ne!(new["identity"], old["identity"]);
+    assert_eq!(new["identity"], value!({ id: (new["attributes"]["id"]) }));
+}
+
+/// A store whose only state is named in its configuration.
+#[derive(Model)]
+struct Shelf {
+    label: String,
+}
+
+#[derive(Model)]
+struct Drawer {
+    #[tf(rename = "tag")]
+    label: String,
+}
+
+macro_rules! labelled_store {
+    ($($model:ty as $name:literal),+) => {$(
+        impl StateStore for $model {
+            const NAME: &str = $name;
+            type Provider = Lab;
+
+            async fn list(&self, _: &Context<Lab>) -> tfserver::Result<Vec<String>> {
+                Ok(vec![self.label.clone()])
+            }
+
+            async fn read(&self, _: &str, _: &Context<Lab>) -> tfserver::Result<Option<Bytes>> {
+                Ok(None)
+            }
+
+            async fn write(&self, _: &str, _: Bytes, _: &Context<Lab>) -> tfserver::Result<()> {
+                Ok(())
+            }
+
+            async fn delete(&self, _: &str, _: &Context<Lab>) -> tfserver::Result<()> {
+                Ok(())
+            }
+
+            async fn lock(&self, id: &str, _: &str, _: &Context<Lab>) -> tfserver::Result<String> {
+                Ok(id.to_owned())
+            }
+
+            async fn unlock(&self, _: &str, _: &str, _: &Context<Lab>) -> tfserver::Result<()> {
+                Ok(())
+            }
+        }
+    )+};
+}
+
+labelled_store!(Shelf as "lab_shelf", Drawer as "lab_drawer");
+
+#[test]
+fn each_state_store_keeps_its_own_configuration() {
+    let server = Server::<Lab>::new().state_store::<Shelf>().state_store::<Drawer>();
+    let listed = Test::in_process(server.into_engine()).host(async |provider| {
+        let shelf = provider.state_store("lab_shelf", &value!({ label: "a" }), None).await?;
+        let drawer = provider.state_store("lab_drawer", &value!({ tag: "b" }), None).await?;
+        Ok([shelf.list().await?, drawer.list().await?])
+    });
+    assert_eq!(listed.unwrap(), [["a"], ["b"]]);
 }

@@ -1,5 +1,7 @@
 //! Values and plans, each judged by our own rules and by both real CLIs.
 
+use std::collections::BTreeMap;
+
 use tftest::Action::{Create, NoOp, Replace, Update};
 use tftest::{Config, Outcome, Value, value};
 use tftypes::Number;
@@ -20,6 +22,26 @@ fn member<'a>(collection: &'a Value, name: &str) -> &'a Value {
         .map(|(_, member)| member)
         .find(|member| member["name"].as_str() == Some(name))
         .unwrap()
+}
+
+/// A `lab_layers` or a part of one, with so many elements at each level, but for the one `omitted`.
+fn layers(prefix: &str, widths: &[usize], omitted: &str) -> Value {
+    let Some((width, inner)) = widths.split_first() else { return Value::Null };
+    let names = (0..*width).map(|index| format!("{prefix}{index}")).filter(|name| name != omitted);
+    Value::list(names.map(|name| match inner {
+        [] => value!({ name: name }),
+        _ => value!({ name: name, layer: (layers(&name, inner, omitted)) }),
+    }))
+}
+
+/// The IDs that are known at any depth, by the name beside each.
+fn known_ids(layers: &Value) -> BTreeMap<String, String> {
+    let mut ids = BTreeMap::new();
+    for (_, layer) in layers["layer"].children() {
+        ids.extend(layer["name"].to().ok().zip(layer["id"].to().ok()));
+        ids.extend(known_ids(layer));
+    }
+    ids
 }
 
 const THIRD: &str = "0.33333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333333335";
@@ -261,6 +283,19 @@ everywhere! {
         let (first, second) = (rules.apply(config(0)).state, rules.apply(config(1)).planned);
         let is_kept = |(_, planned): &(_, &Value)| !planned["id"].is_unknown() && planned["id"] == member(&first["set"], planned["name"].as_str().unwrap())["id"];
         assert_eq!(second["set"].children().filter(is_kept).count(), count - 1);
+    }
+
+    fn three_levels_of_sets_are_planned_right(cli) {
+        let test = lab(cli);
+        let mut it = test.resource("lab_layers");
+        let config = |omitted| value!({ layer: (layers("", &[3, 4, 5], omitted)) });
+        let first = known_ids(&it.apply(config("")).state);
+        assert_eq!(first.len(), 3 + 12 + 60);
+        let edited = it.apply(config("123")).is(Update);
+        let kept = known_ids(&edited.planned);
+        assert!(kept.iter().all(|(name, id)| first[name] == *id), "{kept:?}");
+        assert!(first.keys().all(|name| name.starts_with('1') || kept.contains_key(name)), "{kept:?}");
+        assert_eq!(known_ids(&edited.state).len(), 3 + 12 + 59);
     }
 
     fn deprecations_are_warnings(cli) {

@@ -234,6 +234,27 @@ under_clis! {
         assert!(!log.contains("hunter2"));
     }
 
+    fn a_refused_secret_reaches_no_log(cli) {
+        let (mut workspace, _provider) = lab_workspace(cli, r#"
+            variable "secret" {}
+            resource "lab_scalars" "it" {
+              secret = var.secret
+              policy = var.secret
+              peer {
+                address = "::1"
+                token   = var.secret
+              }
+            }
+        "#);
+        let log = workspace.path().join("log");
+        workspace.env("TF_VAR_secret", "hunter2hunter2").env("TF_LOG", "trace").env("TF_LOG_PATH", &log);
+        let failure = workspace.try_run(&["plan"]).unwrap_err();
+        failure.assert_mentions("secret: it must").assert_mentions("invalid JSON").assert_mentions("token: it must");
+        let log = read(log);
+        assert!(log.lines().any(|line| line.contains("answered") && line.contains("failed=true")));
+        assert!(!log.contains("hunter2") && !failure.mentions("hunter2"));
+    }
+
     fn printing_and_blocking_hold_up_nothing_else(cli) {
         let (workspace, _provider) = lab_workspace(cli, r#"
             resource "lab_faulty" "loud" {

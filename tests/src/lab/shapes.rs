@@ -11,6 +11,7 @@ use super::{Lab, decide, echo_resource, fresh};
 pub(super) fn add(server: Server<Lab>) -> Server<Lab> {
     let server =
         server.resource::<Item>().resource::<Scalars>().resource::<Rules>().resource::<Anything>();
+    let server = server.resource::<Layers>();
     server.resource::<Hooked>().resource::<Nests>().resource::<Tree>().resource::<Disks>()
 }
 
@@ -179,6 +180,34 @@ echo_resource!(Rules as "lab_rules", |this| {
     decide(&mut retry.id, "retry");
     decide(&mut retry.queue, "queue")
 };);
+
+/// Sets within sets.
+#[derive(Model)]
+struct Layers {
+    #[tf(block)]
+    layer: Set<Layer>,
+}
+
+#[derive(Model)]
+#[tf(depth = 3)]
+struct Layer {
+    name: String,
+    #[tf(default = 1)]
+    weight: u8,
+    #[tf(stable)]
+    id: Computed<String>,
+    #[tf(block)]
+    layer: Set<Layer>,
+}
+
+fn decide_layers(layers: &mut Set<Layer>) {
+    for layer in layers {
+        decide(&mut layer.id, &layer.name);
+        decide_layers(&mut layer.layer);
+    }
+}
+
+echo_resource!(Layers as "lab_layers", |this| decide_layers(&mut this.layer););
 
 /// Replacement from within collections.
 #[derive(Model)]
