@@ -35,11 +35,13 @@ pub(crate) struct Identity(pub(crate) Arc<CertifiedKey>);
 impl Identity {
     pub(crate) fn generate() -> Result<Self, Error> {
         let generate = || -> Result<_, Box<dyn std::error::Error + Send + Sync>> {
-            let made = rcgen::generate_simple_self_signed([SERVER_NAME.to_owned()])?;
-            let key = ring::sign::any_ecdsa_type(&PrivateKeyDer::Pkcs8(
-                made.signing_key.serialize_der().into(),
-            ))?;
-            Ok(CertifiedKey::new(vec![made.cert.der().clone()], key))
+            // The library's default is P-384, which would take longer than the rest of a launch.
+            let pair = rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?;
+            let certificate =
+                rcgen::CertificateParams::new([SERVER_NAME.to_owned()])?.self_signed(&pair)?;
+            let key =
+                ring::sign::any_ecdsa_type(&PrivateKeyDer::Pkcs8(pair.serialize_der().into()))?;
+            Ok(CertifiedKey::new(vec![certificate.der().clone()], key))
         };
         generate().map(|key| Self(Arc::new(key))).map_err(Error::cannot("make a certificate"))
     }

@@ -105,9 +105,10 @@ static MASKS: [[u8; INLINE]; INLINE + 1] = {
 /// Two overlapping words that cover all of `bytes`.
 #[inline(always)]
 fn words(bytes: &[u8; INLINE]) -> (u128, u64) {
-    let head = std::array::from_fn(|i| bytes[i]);
-    let tail = std::array::from_fn(|i| bytes[INLINE - 8 + i]);
-    (u128::from_le_bytes(head), u64::from_le_bytes(tail))
+    let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) else {
+        unreachable!()
+    };
+    (u128::from_le_bytes(*head), u64::from_le_bytes(*tail))
 }
 
 /// Checks that `bytes` are UTF-8 and normalises them, in one pass when they are ASCII.

@@ -176,8 +176,14 @@ impl<'a> Item<'a> {
                 out.item(text.replace("$SOURCE", &format!("{name:?}")));
             }
             What::Type { kind, model, identity, filter } => {
+                let version = match model.version {
+                    version @ 1.. if *kind == Kind::DataSource => {
+                        format!("    const VERSION: i64 = {version};\n")
+                    }
+                    _ => String::new(),
+                };
                 let header = format!(
-                    "    const NAME: &str = {name:?};\n    type Provider = {provider}::{provider_type};\n"
+                    "    const NAME: &str = {name:?};\n{version}    type Provider = {provider}::{provider_type};\n"
                 );
                 Template::of(*kind).write(out, model, &header, upgrades("upgrades", "Self", model));
                 if let Some(identity) = identity {

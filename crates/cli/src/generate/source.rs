@@ -77,7 +77,17 @@ impl<'a> Source<'a> {
         ));
     }
 
-    pub(super) fn finish(self) -> String {
+    pub(super) fn finish(mut self) -> String {
+        let is_item = |import: &String| import.starts_with("tfserver::") && !import.ends_with('*');
+        let (items, others): (BTreeSet<_>, _) = self.imports.into_iter().partition(is_item);
+        let items: Vec<_> =
+            items.iter().map(|item| item.trim_start_matches("tfserver::")).collect();
+        self.imports = others;
+        self.imports.extend(match items[..] {
+            [] => None,
+            [only] => Some(format!("tfserver::{only}")),
+            _ => Some(format!("tfserver::{{{}}}", items.join(", "))),
+        });
         let group = |import: &str| match import.split("::").next() {
             Some("std") => 0,
             Some("crate") => 2,

@@ -45,7 +45,7 @@ impl Forwarder {
         self.engine.registry()
     }
 
-    fn forward<T: 'static>(
+    fn forward<T: Send + 'static>(
         &self,
         call: impl FnOnce(&dyn Service) -> Reply<'_, T> + Send + 'static,
     ) -> Reply<'_, T> {

@@ -11,6 +11,9 @@ pub trait DataSource: Model + Send + Sync {
     /// The type's name in configuration.
     const NAME: &str;
 
+    /// The schema version, which Terraform records. It matters only for matching another provider.
+    const VERSION: i64 = 0;
+
     /// The provider that the data source belongs to.
     type Provider: Provider;
 
@@ -23,7 +26,7 @@ pub trait DataSource: Model + Send + Sync {
     }
 }
 
-handler!(DataSource as DataSource, T::schema());
+handler!(DataSource as DataSource, Schema { version: T::VERSION, ..T::schema() });
 
 #[async_trait]
 impl<D: DataSource> DataSourceHandler for Typed<D, role::DataSource> {

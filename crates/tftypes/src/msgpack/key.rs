@@ -8,6 +8,11 @@ pub(crate) struct Key {
 
 const WIDTH: usize = 32;
 
+#[inline(always)]
+fn word(bytes: &[u8; WIDTH], index: usize) -> u128 {
+    u128::from_ne_bytes(bytes.as_chunks().0[index])
+}
+
 /// The `WIDTH` bytes at `WIDTH - n` keep the first `n`.
 static MASK: [u8; 2 * WIDTH] = *b"\
     \xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\
@@ -32,11 +37,8 @@ impl Key {
         }
         let window = input.first_chunk::<WIDTH>()?;
         let mask = MASK[WIDTH - len..].first_chunk::<WIDTH>()?;
-        let word = |bytes: &[u8; WIDTH], at: usize| {
-            u128::from_ne_bytes(std::array::from_fn(|i| bytes[at + i]))
-        };
         let differs = |at| word(window, at) & word(mask, at) != word(&self.bytes, at);
-        if differs(0) || len > 16 && differs(16) { None } else { Some(&input[len..]) }
+        if differs(0) || len > 16 && differs(1) { None } else { Some(&input[len..]) }
     }
 
     /// Appends the key, unless the name is too long to be held here.
