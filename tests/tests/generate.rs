@@ -15,7 +15,7 @@ fn build(shell: &Shell, name: &str) -> Program {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("generated");
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--quiet", "--target-dir"]).arg(&target).env("CARGO_INCREMENTAL", "0");
-    let built = cargo.current_dir(shell.path("out")).env("RUSTFLAGS", "").output().unwrap();
+    let built = cargo.current_dir(shell.path("out")).output().unwrap();
     assert!(
         built.status.success() && built.stderr.is_empty(),
         "{}",

@@ -217,7 +217,7 @@ impl Layout {
             let server = format!("Server<{name}_common::provider::{provider_type}>");
             let library = format!("use tfserver::Server;\n\n{}", adder(&server, &additions));
             self.out.insert("src/lib.rs".into(), library);
-            self.out.insert(".cargo/config.toml".into(), CARGO_CONFIG.into());
+            self.out.insert("build.rs".into(), BUILD_SCRIPT.into());
         }
         let package = package(
             &format!("terraform-provider-{}", name.replace('_', "-")),
@@ -300,9 +300,13 @@ strip = true
 opt-level = 3
 "#;
 
-const CARGO_CONFIG: &str = r#"# Otherwise every launch spends milliseconds on relocating the models' tables.
-[target.'cfg(target_os = "linux")']
-rustflags = ["-C", "relocation-model=static"]
+const BUILD_SCRIPT: &str = r#"fn main() {
+    // Otherwise every launch spends milliseconds on relocating the models' tables.
+    if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+    println!("cargo::rerun-if-changed=build.rs");
+}
 "#;
 
 const MAIN: &str = r#"#[global_allocator]

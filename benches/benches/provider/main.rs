@@ -1,6 +1,8 @@
 //! A typed provider beside its Go twin, over the real handshake, TLS and socket. Linux only, since
 //! CPU time and memory come from `/proc`.
 
+mod aws;
+
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -36,10 +38,8 @@ fn launches<'a>(runtime: &'a Runtime, program: &'a Path) -> Work<'a> {
     Box::new(move |count| (0..count).map(|_| runtime.block_on(once())).sum())
 }
 
-fn peak_memory_kib(provider: &Provider) -> u64 {
-    let status =
-        std::fs::read_to_string(format!("/proc/{}/status", provider.process_id().unwrap()));
-    let status = status.unwrap();
+fn peak_memory_kib(process: u32) -> u64 {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
     status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1).unwrap().parse().unwrap()
 }
 
@@ -96,23 +96,27 @@ fn plans<'a>(
         config: encode(&config),
         ..Default::default()
     };
-    let mut expected = Some(proposed);
+    let reply = runtime.block_on(provider.raw().plan_resource_change(request.clone())).unwrap();
+    assert!(reply.planned_state.unwrap().to_object(&block).unwrap() == proposed);
+    repeated(runtime, provider, request, clock)
+}
+
+fn repeated(
+    runtime: &Runtime,
+    provider: Provider,
+    request: PlanResourceChangeRequest,
+    clock: Clock,
+) -> Work<'_> {
     Box::new(move |count| {
-        let (started, cpu_before) = (Instant::now(), cpu_time(&provider));
-        let mut reply = Default::default();
+        let (cpu_before, started) = (cpu_time(&provider), Instant::now());
         for _ in 0..count {
-            reply = runtime.block_on(provider.raw().plan_resource_change(request.clone())).unwrap();
+            let reply = runtime.block_on(provider.raw().plan_resource_change(request.clone()));
+            assert_eq!(reply.unwrap().diagnostics, []);
         }
-        let took = if clock == Clock::Wall {
-            started.elapsed()
-        } else {
-            cpu_time(&provider).saturating_sub(cpu_before)
-        };
-        assert_eq!(reply.diagnostics, []);
-        if let Some(expected) = expected.take() {
-            assert!(reply.planned_state.unwrap().to_object(&block).unwrap() == expected);
+        match clock {
+            Clock::Wall => started.elapsed(),
+            Clock::ProviderCpu => cpu_time(&provider).saturating_sub(cpu_before),
         }
-        took
     })
 }
 
@@ -142,7 +146,10 @@ fn main() {
         || {
             for (name, program) in peers().chain([("tfsmith", ours)]) {
                 let provider = runtime.block_on(launch(program));
-                println!("=> peak memory after launch, {name}: {} KiB", peak_memory_kib(&provider));
+                println!(
+                    "=> peak memory after launch, {name}: {} KiB",
+                    peak_memory_kib(provider.process_id().unwrap())
+                );
                 runtime.block_on(provider.close());
             }
             peers().map(|(name, program)| (name, launches(runtime, program))).collect()
@@ -182,6 +189,8 @@ fn main() {
             || vec![("ten times the size", plans(size * 10))],
         );
     }
+
+    aws::rows(criterion, runtime);
 
     let engine = || echo::server().into_engine();
     let in_process = || timed(|| create_update_destroy(&Test::in_process(engine())));
