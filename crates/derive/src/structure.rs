@@ -36,10 +36,9 @@ pub(crate) fn derive(
     let (name, description) = (model.to_string(), description(&input.attrs));
 
     let idents: Vec<_> = fields.iter().map(|field| field.ident).collect();
-    let reads = fields.iter().enumerate().map(|(index, field)| match field.name {
-        Some(_) => quote!(reader.field(#index)?),
-        None => quote!(reader.flattened()?),
-    });
+    let positions: Vec<_> = (0..fields.len()).map(syn::Index::from).collect();
+    let locals: Vec<_> = (0..fields.len()).map(|index| format_ident!("__field_{index}")).collect();
+    let types = fields.iter().map(|field| &field.ty);
     let names = fields.iter().filter_map(|field| field.name.as_ref());
     let picker = format_ident!("{model}Fields_");
     let picker_fields = fields
@@ -65,6 +64,7 @@ pub(crate) fn derive(
                 &__SPEC
             }
 
+            #[inline(never)]
             fn __write(&self, salvage: bool) -> ::core::result::Result<#support::Value, #support::Error> {
                 __SPEC.write(&[#(&self.#idents),*], salvage)
             }
@@ -76,10 +76,13 @@ pub(crate) fn derive(
         }
 
         impl #support::FromValue for #model {
+            #[inline(never)]
+            #[allow(irrefutable_let_patterns, unused_mut, clippy::let_unit_value)]
             fn from_value(value: &#support::Value) -> ::core::result::Result<Self, #support::Error> {
-                #[allow(unused_variables)]
-                let reader = __SPEC.reader(value)?;
-                ::core::result::Result::Ok(Self { #(#idents: #reads),* })
+                let mut slots = (#(::core::option::Option::<#types>::None,)*);
+                __SPEC.read(value, &mut [#(&mut slots.#positions),*])?;
+                let (#(::core::option::Option::Some(#locals),)*) = slots else { #support::unfilled() };
+                ::core::result::Result::Ok(Self { #(#idents: #locals),* })
             }
         }
 

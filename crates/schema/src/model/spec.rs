@@ -113,12 +113,15 @@ impl ModelSpec {
         Schema { version: 0, block: self.layout().block.clone(), docs }
     }
 
-    pub fn reader<'v>(&'static self, value: &'v Value) -> Result<Reader<'v>, Error> {
+    /// Fills all of `slots`, which are the struct's fields in the order declared.
+    pub fn read(&'static self, value: &Value, slots: &mut [&mut dyn Slot]) -> Result<(), Error> {
         let object =
             value.as_object().ok_or_else(|| Error::mismatch("an object", value.describe()))?;
         let layout = self.layout();
         let in_place = object.ty().has_same_names(layout.block.object_type());
-        Ok(Reader { spec: self, layout, value, fields: in_place.then(|| object.fields()) })
+        let reader =
+            Reader { spec: self, layout, value, fields: in_place.then(|| object.fields()) };
+        slots.iter_mut().enumerate().try_for_each(|(index, slot)| reader.fill(index, *slot))
     }
 
     /// `fields` are the struct's, in the order declared.
@@ -176,7 +179,25 @@ fn cut_to_depth(block: &Block, value: &Value, salvage: bool) -> Result<Value, Er
     Object::try_from_fn(block.object_type(), child).map(Value::Object)
 }
 
-pub struct Reader<'v> {
+/// A field that is yet to be read. Reading each with a `?` of its own would give every one a way out
+/// that drops those before it, which takes the optimiser minutes for a few hundred fields.
+pub trait Slot {
+    fn fill(&mut self, value: &Value) -> Result<(), Error>;
+}
+
+impl<T: FromValue> Slot for Option<T> {
+    fn fill(&mut self, value: &Value) -> Result<(), Error> {
+        *self = Some(T::from_value(value)?);
+        Ok(())
+    }
+}
+
+#[cold]
+pub fn unfilled() -> ! {
+    unreachable!("a model has a slot for each of its fields")
+}
+
+struct Reader<'v> {
     spec: &'static ModelSpec,
     layout: &'static Layout,
     value: &'v Value,
@@ -185,22 +206,20 @@ pub struct Reader<'v> {
 }
 
 impl Reader<'_> {
-    /// The field declared at `index`.
-    #[inline(never)]
-    pub fn field<T: FromValue>(&self, index: usize) -> Result<T, Error> {
+    /// Reads the field declared at `index`.
+    fn fill(&self, index: usize, slot: &mut dyn Slot) -> Result<(), Error> {
+        if self.spec.fields[index].is(FLATTEN) {
+            return slot.fill(self.value);
+        }
         let value = match (self.fields, self.layout.positions[index]) {
             (Some(fields), Some(position)) => &fields[position],
             _ => &self.value[self.spec.fields[index].name],
         };
         let read = match value.is_null().then(|| self.in_place_of_null(index)).flatten() {
-            Some(stand_in) => T::from_value(&stand_in),
-            None => T::from_value(value),
+            Some(stand_in) => slot.fill(&stand_in),
+            None => slot.fill(value),
         };
         read.map_err(|error| self.spec.within(index, error))
-    }
-
-    pub fn flattened<T: FromValue>(&self) -> Result<T, Error> {
-        T::from_value(self.value)
     }
 
     /// A default, or the emptiness that the author asked null to mean.
