@@ -22,6 +22,7 @@ use crate::{Clock, OURS, launch, peak_memory_kib, repeated};
 
 /// How long a launch took, and its peak memory in KiB.
 type Launched = (Duration, u64);
+type Measure<'a> = &'a dyn Fn(&Path) -> Launched;
 
 fn to_handshake_line(program: &Path, certificate: &str) -> Launched {
     let (mut command, sockets) = (Command::new(program), tempfile::tempdir().unwrap());
@@ -110,7 +111,7 @@ pub(crate) fn rows(criterion: &mut Criterion, runtime: &Runtime) {
     let certificate = BASE64_STANDARD.encode(certificate.cert.der());
     let certificate =
         format!("-----BEGIN CERTIFICATE-----\n{certificate}\n-----END CERTIFICATE-----\n");
-    let measures: [(_, &dyn Fn(&Path) -> Launched); 2] = [
+    let measures: [(_, Measure<'_>); 2] = [
         ("aws/handshake", &|program| to_handshake_line(program, &certificate)),
         ("aws/schema", &|program| runtime.block_on(to_schema(program))),
     ];

@@ -78,7 +78,7 @@ macro_rules! echo_resource {
 
             async fn create(mut self, _: &Create<Self>) -> Result<Self> {
                 let $this = &mut self;
-                $apply;
+                let () = $apply;
                 Ok(self)
             }
 
@@ -88,7 +88,7 @@ macro_rules! echo_resource {
 
             async fn update(mut self, _: Self, _: &Update<Self>) -> Result<Self> {
                 let $this = &mut self;
-                $apply;
+                let () = $apply;
                 Ok(self)
             }
 
