@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tfhost::{Launch, Provider};
 use tfproto::messages::*;
-use tfproto::{Error, Reply, Service};
+use tfproto::{Error, Reply, SchemaResponse, Service};
 use tokio::sync::Mutex;
 
 /// Starts the child on the first call that needs it, and only once.
@@ -60,7 +60,7 @@ fn failure(why: impl std::fmt::Display) -> Error {
 
 pub(super) struct Child {
     provider: Provider,
-    capabilities: ServerCapabilities,
+    pub(super) description: SchemaResponse,
 }
 
 impl Child {
@@ -80,13 +80,10 @@ impl Child {
                 .on_log(|line| drop(std::io::stderr().write_all(format!("{line}\n").as_bytes())));
         }
         let provider = launch.start().await.map_err(failure)?;
-        let mut child = Self { provider, capabilities: ServerCapabilities::default() };
-        let metadata = super::or_nothing(child.call(|child| child.get_metadata(Empty {})).await)?;
-        child.capabilities = match metadata.server_capabilities {
-            Some(capabilities) if capabilities.get_provider_schema_optional => capabilities,
-            // Such a provider sets itself up in this call.
-            _ => child.call(|child| child.get_provider_schema(Empty {})).await?.capabilities,
-        };
+        let mut child = Self { provider, description: SchemaResponse::default() };
+        // Some providers set themselves up in this call. GetMetadata would be quicker, but after it
+        // one built on terraform-plugin-mux finds each of its types twice, and fails every call.
+        child.description = child.call(|child| child.get_provider_schema(Empty {})).await?;
         Ok(child)
     }
 
@@ -107,7 +104,7 @@ impl Child {
         let is_null = |value: &DynamicValue| {
             value.to_value(&tftypes::Type::Bool).is_ok_and(|value| value.is_null())
         };
-        if self.capabilities.plan_destroy
+        if self.description.capabilities.plan_destroy
             || !request.proposed_new_state.as_ref().is_none_or(is_null)
         {
             return self.call(|child| child.plan_resource_change(request)).await;
@@ -120,7 +117,7 @@ impl Child {
         &self,
         request: MoveResourceStateRequest,
     ) -> Result<MoveResourceStateResponse, Error> {
-        if self.capabilities.move_resource_state {
+        if self.description.capabilities.move_resource_state {
             return self.call(|child| child.move_resource_state(request)).await;
         }
         let summary = format_args!("Cannot move state to {}", request.target_type_name);

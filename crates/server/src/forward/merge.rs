@@ -10,36 +10,21 @@ pub(super) fn is_empty(schema: &Schema) -> bool {
     schema.block.fields().is_empty()
 }
 
-/// The forwarder makes up for whatever else the child lacks. Terraform itself generates
-/// configuration for a provider that does not.
-fn capabilities(ours: ServerCapabilities, theirs: &ServerCapabilities) -> ServerCapabilities {
-    ServerCapabilities { generate_resource_config: theirs.generate_resource_config, ..ours }
-}
-
 pub(super) fn metadata(
-    ours: GetMetadataResponse,
-    mut theirs: GetMetadataResponse,
+    SchemaResponse { schema, capabilities, diagnostics }: SchemaResponse,
 ) -> GetMetadataResponse {
-    let union = |mut all: Vec<Named>, more: Vec<Named>| {
-        all.extend(more);
-        all.sort_by(|a, b| a.name.cmp(&b.name));
-        all.dedup();
-        all
-    };
-    theirs.list_resources.retain(|name| !ours.resources.contains(name));
-    let their_capabilities = theirs.server_capabilities.unwrap_or_default();
+    let named = |name: &String| Named { name: name.clone() };
+    let names = |kind| schema.section(kind).keys().map(named).collect();
     GetMetadataResponse {
-        server_capabilities: ours
-            .server_capabilities
-            .map(|ours| capabilities(ours, &their_capabilities)),
-        diagnostics: [ours.diagnostics, theirs.diagnostics].concat(),
-        data_sources: union(ours.data_sources, theirs.data_sources),
-        resources: union(ours.resources, theirs.resources),
-        functions: union(ours.functions, theirs.functions),
-        ephemeral_resources: union(ours.ephemeral_resources, theirs.ephemeral_resources),
-        list_resources: union(ours.list_resources, theirs.list_resources),
-        state_stores: union(ours.state_stores, theirs.state_stores),
-        actions: union(ours.actions, theirs.actions),
+        server_capabilities: Some(capabilities),
+        diagnostics: diagnostics.into_iter().map(Into::into).collect(),
+        data_sources: names(Kind::DataSource),
+        resources: names(Kind::Resource),
+        functions: schema.functions.keys().map(named).collect(),
+        ephemeral_resources: names(Kind::Ephemeral),
+        list_resources: names(Kind::List),
+        state_stores: names(Kind::StateStore),
+        actions: names(Kind::Action),
     }
 }
 
@@ -61,7 +46,10 @@ pub(super) fn schemas(ours: SchemaResponse, theirs: SchemaResponse) -> SchemaRes
         all.section_mut(kind).extend(own.section(kind).clone());
     }
     all.functions.extend(own.functions.clone());
-    let capabilities = capabilities(ours.capabilities, &theirs.capabilities);
+    // The forwarder makes up for whatever else the child lacks. Terraform itself generates
+    // configuration for a provider that does not.
+    let generate_resource_config = theirs.capabilities.generate_resource_config;
+    let capabilities = ServerCapabilities { generate_resource_config, ..ours.capabilities };
     SchemaResponse { schema: all.into(), capabilities, diagnostics }
 }
 

@@ -124,17 +124,14 @@ impl Service for Forwarder {
     }
 
     fn get_metadata(&self, _: Empty) -> Reply<'_, GetMetadataResponse> {
-        Box::pin(async {
-            let theirs = self.forward(|child| child.get_metadata(Empty {})).await?;
-            Ok(merge::metadata(self.engine.get_metadata(Empty {}).await?, theirs))
-        })
+        Box::pin(async { Ok(merge::metadata(self.get_provider_schema(Empty {}).await?)) })
     }
 
     fn get_provider_schema(&self, _: Empty) -> Reply<'_, SchemaResponse> {
         Box::pin(async {
             let mut ours = self.engine.get_provider_schema(Empty {}).await?;
-            match self.forward(|child| child.get_provider_schema(Empty {})).await {
-                Ok(theirs) => return Ok(merge::schemas(ours, theirs)),
+            match self.launcher.child().await {
+                Ok(child) => return Ok(merge::schemas(ours, child.description.clone())),
                 Err(error) => {
                     ours.diagnostics.push(crate::Diagnostic::error("Cannot forward", error))
                 }
