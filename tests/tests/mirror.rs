@@ -1,6 +1,7 @@
 //! The mirror provider, with real providers' schemas, under real CLIs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use tfsmith_tests::programs;
 use tftest::{Workspace, value};
@@ -13,6 +14,26 @@ fn mirror_of(name: &'static str, cli: &Path, protocol: &str) -> (Workspace, Prog
     workspace.env("MIRROR_SCHEMA", real_schema(name)).env("STAND_IN_PROTOCOL", protocol);
     (workspace, mirror)
 }
+
+/// Only the AWS types that are used here. An unoptimised mirror takes seconds to read them all, and
+/// each command launches it several times.
+static SOME_OF_AWS: LazyLock<PathBuf> = LazyLock::new(|| {
+    let used =
+        ["instance", "security_group", "region", "ssm_parameter", "ec2_stop_instance", "s3_bucket"];
+    let mut providers = tfschema::json::read(&read(real_schema("aws"))).unwrap();
+    for schema in providers.values_mut() {
+        for kind in tfschema::Kind::ALL {
+            schema
+                .section_mut(kind)
+                .retain(|name, _| used.contains(&name.trim_start_matches("aws_")));
+        }
+    }
+    let (path, mut json) = (real_schema("aws").with_extension("some.json"), Vec::new());
+    tfschema::json::write(&mut json, providers.iter().map(|(source, schema)| (&**source, schema)))
+        .unwrap();
+    std::fs::write(&path, json).unwrap();
+    path
+});
 
 fn assert_schema_is_the_real_one(name: &'static str, protocol: &str) {
     let (workspace, _mirror) = mirror_of(name, &programs::terraform(), protocol);
@@ -102,7 +123,7 @@ fn take_through_its_life(workspace: &mut Workspace) {
 under_clis! {
     fn aws_resources_live_and_die(cli) {
         for protocol in ["5", "6"] {
-            take_through_its_life(&mut mirror_of("aws", cli, protocol).0);
+            take_through_its_life(mirror_of("aws", cli, protocol).0.env("MIRROR_SCHEMA", &*SOME_OF_AWS));
         }
     }
 }
@@ -113,7 +134,7 @@ fn aws_resources_live_and_die_under_terraform_0_12() {
     let (mirror, mut workspace) =
         (Program::provider("aws_v6.46.0"), Workspace::new(programs::old_terraform()));
     workspace
-        .env("MIRROR_SCHEMA", real_schema("aws"))
+        .env("MIRROR_SCHEMA", &*SOME_OF_AWS)
         .write("main.tf", configuration(80, "t3.micro"))
         .write(".tftest.tfrc", "");
     workspace.run(&["init", &format!("-plugin-dir={}", mirror.folder.path().display())]);
@@ -123,8 +144,8 @@ fn aws_resources_live_and_die_under_terraform_0_12() {
 #[test]
 #[ignore = "needs Terraform and the AWS provider"]
 fn the_other_kinds_are_stood_in_for_too() {
-    let (workspace, _mirror) = mirror_of("aws", &programs::terraform(), "6");
-    workspace.write("main.tf", r#"
+    let (mut workspace, _mirror) = mirror_of("aws", &programs::terraform(), "6");
+    workspace.env("MIRROR_SCHEMA", &*SOME_OF_AWS).write("main.tf", r#"
         data "aws_region" "here" {}
         ephemeral "aws_ssm_parameter" "secret" { arn = "arn" }
         action "aws_ec2_stop_instance" "stop" {
