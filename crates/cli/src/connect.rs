@@ -35,10 +35,7 @@ impl Target {
         let setting = std::env::var("TF_REATTACH_PROVIDERS")
             .map_err(|_| "--reattach needs TF_REATTACH_PROVIDERS to be set")?;
         let (providers, name) = (Reattach::parse(&setting)?, self.binary.to_string_lossy());
-        match providers
-            .iter()
-            .find(|(source, _)| **source == name || source.ends_with(&format!("/{name}")))
-        {
+        match providers.iter().find(|(source, _)| tfschema::names_source(&name, source)) {
             Some((_, provider)) => Ok(provider.connect().await?),
             None => {
                 Err(format!("TF_REATTACH_PROVIDERS has {:?}, and no {name:?}", providers.keys())

@@ -21,7 +21,7 @@ pub use behavior::{Behavior, Change, Keep, Modifier, ObjectBehavior, Replace};
 pub use block::{Block, Contents};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use field::{Docs, Field, Nested, Nesting, Presence, Shape};
-pub use provider::{Function, Kind, Parameter, ProviderSchema, Schema};
+pub use provider::{Function, Kind, Parameter, ProviderSchema, Schema, names_source};
 pub use suggest::did_you_mean;
 pub use validate::{Site, Validator};
 

@@ -148,3 +148,21 @@ impl ProviderSchema {
         &mut self.sections[kind as usize]
     }
 }
+
+/// Whether `name` is the source address `source`, or its last parts, as `aws` and `hashicorp/aws`
+/// are of `registry.terraform.io/hashicorp/aws`.
+pub fn names_source(name: &str, source: &str) -> bool {
+    source.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::names_source;
+
+    #[test]
+    fn only_whole_parts_name_a_source() {
+        let names = ["aws", "hashicorp/aws", "example.com/hashicorp/aws", "ws", "hashicorp", ""];
+        let found = names.map(|name| names_source(name, "example.com/hashicorp/aws"));
+        assert_eq!(found, [true, true, true, false, false, false]);
+    }
+}

@@ -10,7 +10,7 @@ mod placeholder;
 use std::process::ExitCode;
 
 use tfserver::runtime::Registry;
-use tfserver::schema::{Kind, ProviderSchema, json};
+use tfserver::schema::{Kind, ProviderSchema, json, names_source};
 
 use self::handlers::{Mirror, MirrorFunction, MirrorIdentity};
 
@@ -62,7 +62,7 @@ fn load() -> Result<(String, ProviderSchema), String> {
     let mut providers = json::read(&text).map_err(|error| format!("{path}: {error}"))?;
     let sources: Vec<String> = providers.keys().cloned().collect();
     if let Ok(wanted) = std::env::var("MIRROR_PROVIDER") {
-        providers.retain(|source, _| *source == wanted || source.ends_with(&format!("/{wanted}")));
+        providers.retain(|source, _| names_source(&wanted, source));
     }
     let only = providers.pop_first().filter(|_| providers.is_empty());
     only.ok_or_else(|| {

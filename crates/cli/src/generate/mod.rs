@@ -53,7 +53,7 @@ fn read(path: &Path, wanted: Option<String>) -> Result<(String, ProviderSchema)>
     let mut providers = json::read(&input::read_text(path)?)?;
     let sources: Vec<String> = providers.keys().cloned().collect();
     if let Some(wanted) = wanted.as_ref().filter(|_| providers.len() > 1) {
-        providers.retain(|source, _| source == wanted || source.ends_with(&format!("/{wanted}")));
+        providers.retain(|source, _| tfschema::names_source(wanted, source));
     }
     let (source, schema) = (providers.pop_first().filter(|_| providers.is_empty()))
         .ok_or_else(|| format!("it has the providers {sources:?}: name one with --source"))?;
