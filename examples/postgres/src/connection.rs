@@ -72,7 +72,7 @@ impl Provider for Postgres {
         } else {
             RootCertStore::empty()
         };
-        #[allow(deprecated, reason = "this takes ring, which the handshake links anyway")]
+        #[allow(deprecated, reason = "this takes ring, which is quicker to start and to build")]
         let tls = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
         Ok(Self { config, tls: MakeRustlsConnect::new(tls) })
     }

@@ -21,8 +21,10 @@ use std::convert::Infallible;
 use std::io::Write;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
@@ -220,10 +222,19 @@ async fn connection(
         .initial_connection_window_size(WINDOW_SIZE)
         .max_frame_size(FRAME_SIZE);
     http.max_concurrent_streams(None).auto_date_header(false);
-    let mut served = pin!(http.serve_connection(TokioIo::new(socket), router));
+    let has_called = AtomicBool::new(false);
+    let service = service_fn(|request| {
+        has_called.store(true, Ordering::Relaxed);
+        router.call(request)
+    });
+    let mut served = pin!(http.serve_connection(TokioIo::new(socket), service));
     let outcome = tokio::select! {
         outcome = &mut served => outcome,
         () = closing.cancelled() => {
+            // A graceful end waits for the peer, and one that is silent would never let it come.
+            if !has_called.load(Ordering::Relaxed) {
+                return;
+            }
             served.as_mut().graceful_shutdown();
             served.await
         }

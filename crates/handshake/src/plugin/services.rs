@@ -33,12 +33,11 @@ pub(super) struct Router<S> {
 
 type Response = http::Response<Body>;
 
-impl<S: Service> hyper::service::Service<http::Request<Incoming>> for Router<S> {
-    type Response = Response;
-    type Error = Infallible;
-    type Future = BoxFuture<'static, Result<Response, Infallible>>;
-
-    fn call(&self, request: http::Request<Incoming>) -> Self::Future {
+impl<S: Service> Router<S> {
+    pub(super) fn call(
+        &self,
+        request: http::Request<Incoming>,
+    ) -> BoxFuture<'static, Result<Response, Infallible>> {
         let closed = || self.closing.clone().cancelled_owned();
         let response = match request.uri().path() {
             messages::SHUTDOWN => {

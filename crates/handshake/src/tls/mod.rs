@@ -1,15 +1,14 @@
 //! AutoMTLS: each side makes a certificate for one launch, and trusts only the other's.
 
-use std::sync::{Arc, LazyLock};
+mod provider;
+mod records;
+mod signatures;
+
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use p521::ecdsa::signature::Verifier;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms, ring};
-use rustls::pki_types::{
-    AlgorithmIdentifier, CertificateDer, InvalidSignature, PrivateKeyDer, ServerName,
-    SignatureVerificationAlgorithm, UnixTime, alg_id,
-};
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{
@@ -17,17 +16,12 @@ use rustls::{
     SignatureScheme,
 };
 
+use self::provider::provider;
+use self::signatures::{ALGORITHMS, P256Key};
 use crate::Error;
 
 /// Go checks the certificate against this name.
 pub(crate) const SERVER_NAME: &str = "localhost";
-
-/// aws-lc-rs would spend longer on its first random bytes than a whole launch takes. ring has no
-/// post-quantum key exchange, which guards recorded traffic; this traffic never leaves the machine.
-#[allow(deprecated)]
-fn provider() -> CryptoProvider {
-    ring::default_provider()
-}
 
 /// A self-signed P-256 certificate and its key.
 pub(crate) struct Identity(pub(crate) Arc<CertifiedKey>);
@@ -39,8 +33,7 @@ impl Identity {
             let pair = rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?;
             let certificate =
                 rcgen::CertificateParams::new([SERVER_NAME.to_owned()])?.self_signed(&pair)?;
-            let key =
-                ring::sign::any_ecdsa_type(&PrivateKeyDer::Pkcs8(pair.serialize_der().into()))?;
+            let key = Arc::new(P256Key::from_pkcs8(pair.serialized_der())?);
             Ok(CertifiedKey::new(vec![certificate.der().clone()], key))
         };
         generate().map(|key| Self(Arc::new(key))).map_err(Error::cannot("make a certificate"))
@@ -58,7 +51,7 @@ impl Identity {
     }
 
     pub(crate) fn server_config(&self, host: Vec<u8>) -> Result<ServerConfig, Error> {
-        let mut config = ServerConfig::builder_with_provider(provider().into())
+        let mut config = ServerConfig::builder_with_provider(provider())
             .with_safe_default_protocol_versions()
             .map_err(Error::cannot("set up TLS"))?
             .with_client_cert_verifier(Arc::new(Pinned(host)))
@@ -71,7 +64,7 @@ impl Identity {
     }
 
     pub(crate) fn client_config(&self, plugin: Vec<u8>) -> Result<ClientConfig, Error> {
-        let mut config = ClientConfig::builder_with_provider(provider().into())
+        let mut config = ClientConfig::builder_with_provider(provider())
             .with_safe_default_protocol_versions()
             .map_err(Error::cannot("set up TLS"))?
             .dangerous()
@@ -146,42 +139,4 @@ impl ClientCertVerifier for Pinned {
     }
 
     verify_signatures!();
-}
-
-/// ring's algorithms and P-521, which Go uses and ring lacks.
-static ALGORITHMS: LazyLock<WebPkiSupportedAlgorithms> = LazyLock::new(|| {
-    const P521_ONLY: &[&dyn SignatureVerificationAlgorithm] = &[&P521];
-    let stock = provider().signature_verification_algorithms;
-    WebPkiSupportedAlgorithms {
-        all: [stock.all, P521_ONLY].concat().leak(),
-        mapping: [stock.mapping, &[(SignatureScheme::ECDSA_NISTP521_SHA512, P521_ONLY)]]
-            .concat()
-            .leak(),
-    }
-});
-
-#[derive(Debug)]
-struct P521;
-
-impl SignatureVerificationAlgorithm for P521 {
-    fn verify_signature(
-        &self,
-        public_key: &[u8],
-        message: &[u8],
-        signature: &[u8],
-    ) -> Result<(), InvalidSignature> {
-        let key =
-            p521::ecdsa::VerifyingKey::from_sec1_bytes(public_key).map_err(|_| InvalidSignature)?;
-        let signature =
-            p521::ecdsa::Signature::from_der(signature).map_err(|_| InvalidSignature)?;
-        key.verify(message, &signature).map_err(|_| InvalidSignature)
-    }
-
-    fn public_key_alg_id(&self) -> AlgorithmIdentifier {
-        alg_id::ECDSA_P521
-    }
-
-    fn signature_alg_id(&self) -> AlgorithmIdentifier {
-        alg_id::ECDSA_SHA512
-    }
 }
