@@ -39,8 +39,6 @@ pub struct Options {
 
 /// The version that providers are told they run under, which is one that has every feature here.
 const TERRAFORM_VERSION: &str = "1.15.0";
-/// Warnings that nobody takes are dropped past this many.
-const KEPT_WARNINGS: usize = 1000;
 
 impl Provider {
     /// Starts the provider binary at `path`. See [`Launch`] for more control.
@@ -195,7 +193,7 @@ impl Provider {
             diagnostics.into_iter().map(Into::into).partition(tfschema::Diagnostic::is_error);
         for warning in warnings {
             let mut kept = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-            if kept.len() < KEPT_WARNINGS && !kept.contains(&warning) {
+            if !kept.contains(&warning) {
                 kept.push(warning);
             }
         }

@@ -1,14 +1,11 @@
 use futures_util::{StreamExt, TryStreamExt, stream};
+use tfproto::limits::{DEFAULT_CHUNK_SIZE, MAX_CHUNK_SIZE, MAX_STATE_SIZE};
 use tfproto::messages::*;
 use tfschema::Kind;
 use tftypes::{Bytes, Value};
 
 use crate::error::INVALID_RESULT;
 use crate::{Error, Provider, Result};
-
-/// Terraform's own default and limit.
-const DEFAULT_CHUNK: usize = 8 << 20;
-const LARGEST_CHUNK: usize = 128 << 20;
 
 /// A provider's place for whole Terraform states, from [`Provider::state_store`].
 pub struct StateStore<'a> {
@@ -30,18 +27,18 @@ impl Provider {
             type_name: type_name.to_owned(),
             config: self.checked(Kind::StateStore, type_name, config).await?.1,
             capabilities: Some(ChunkSize {
-                chunk_size: chunk_size.unwrap_or(DEFAULT_CHUNK) as i64,
+                chunk_size: chunk_size.unwrap_or(DEFAULT_CHUNK_SIZE) as i64,
             }),
         };
         let reply = self.rpc(self.raw().configure_state_store(request)).await?;
         self.accept(reply.diagnostics)?;
         match usize::try_from(reply.capabilities.unwrap_or_default().chunk_size) {
-            Ok(chunk_size @ 1..=LARGEST_CHUNK) => {
+            Ok(chunk_size @ 1..=MAX_CHUNK_SIZE) => {
                 Ok(StateStore { provider: self, type_name: type_name.to_owned(), chunk_size })
             }
             _ => Err(Error::new(
                 INVALID_RESULT,
-                format_args!("its chunk size is not from 1 to {LARGEST_CHUNK} bytes"),
+                format_args!("its chunk size is not from 1 to {MAX_CHUNK_SIZE} bytes"),
             )),
         }
     }
@@ -70,6 +67,11 @@ impl StateStore<'_> {
         {
             provider.accept(chunk.diagnostics)?;
             total = chunk.total_length;
+            if total > MAX_STATE_SIZE as i64 {
+                let excess =
+                    format_args!("its state has {total} bytes, and the limit is {MAX_STATE_SIZE}");
+                return Err(Error::new(INVALID_RESULT, excess));
+            }
             state.extend_from_slice(&chunk.bytes);
         }
         if state.len() as i64 != total {

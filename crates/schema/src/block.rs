@@ -17,7 +17,7 @@ pub struct Block {
     object: ObjectType,
     ty: Type,
     wire_type: Type,
-    pub(crate) depth: usize,
+    depth: usize,
     /// The first thing that Terraform or the engine could not accept, at any depth.
     pub(crate) fault: Option<Error>,
 }
@@ -124,6 +124,11 @@ impl Block {
     /// The rules for the object as a whole.
     pub fn behavior(&self) -> &ObjectBehavior {
         &self.behavior
+    }
+
+    /// How many levels of blocks and nested attributes are within it.
+    pub fn depth(&self) -> usize {
+        self.depth
     }
 
     /// What occurs anywhere in the block.

@@ -70,7 +70,7 @@ fn identity_attribute(field: &Field) -> Result<(), Error> {
 
 /// Nested blocks were checked when they were made, so this takes no longer than the block is wide.
 pub(crate) fn block(block: &Block) -> Result<(), Error> {
-    if block.depth > MAX_NESTING {
+    if block.depth() > MAX_NESTING {
         return Err(too_deep());
     }
     block

@@ -80,13 +80,20 @@ impl fmt::Display for Diagnostic {
 }
 
 /// Diagnostics in the order found. Dereferences to a slice.
+///
+/// It keeps the first [`Diagnostics::MAX`], and the first error after those.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {
+    /// More than anyone reads. A huge value that is wrong throughout would otherwise fill memory.
+    pub const MAX: usize = 1000;
+
     /// Adds one.
     pub fn push(&mut self, diagnostic: Diagnostic) {
-        self.0.push(diagnostic);
+        if self.len() < Self::MAX + usize::from(diagnostic.is_error()) {
+            self.0.push(diagnostic);
+        }
     }
 
     /// Whether any fails the operation.
@@ -129,13 +136,15 @@ impl From<Diagnostic> for Diagnostics {
 
 impl FromIterator<Diagnostic> for Diagnostics {
     fn from_iter<I: IntoIterator<Item = Diagnostic>>(diagnostics: I) -> Self {
-        Self(diagnostics.into_iter().collect())
+        let mut all = Self::default();
+        all.extend(diagnostics);
+        all
     }
 }
 
 impl Extend<Diagnostic> for Diagnostics {
     fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
-        self.0.extend(diagnostics);
+        diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
     }
 }
 

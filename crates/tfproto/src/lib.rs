@@ -3,6 +3,7 @@
 mod convert;
 #[cfg(feature = "grpc")]
 pub mod grpc;
+pub mod limits;
 pub mod messages;
 mod schema;
 mod service;
@@ -13,9 +14,6 @@ pub use service::{Error, Reply, Service, Stream};
 /// The environment variable, and its value, by which a provider knows that a host started it.
 pub const MAGIC_COOKIE: (&str, &str) =
     ("TF_PLUGIN_MAGIC_COOKIE", "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2");
-
-/// The most bytes in one message, in either direction. Go providers have the same limit.
-pub const MAX_MESSAGE_SIZE: usize = 256 << 20;
 
 /// A major version of the plugin protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,6 +1,6 @@
 use std::fmt::{self, Display};
 
-use crate::{MAX_DEPTH, Path, Step};
+use crate::{Path, Step};
 
 /// What is wrong with a value, and where.
 ///
@@ -53,11 +53,6 @@ impl Error {
     }
 
     #[cold]
-    pub(crate) fn too_deep() -> Self {
-        Self::new(format_args!("nested more than {MAX_DEPTH} levels deep"))
-    }
-
-    #[cold]
     pub(crate) fn unexpected_attribute(name: &str) -> Self {
         Self::new(format_args!("the type has no attribute {name:?}"))
     }
@@ -83,9 +78,3 @@ impl Display for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// The depth of the children of a value at `depth`.
-#[inline]
-pub(crate) fn descend(depth: usize) -> Result<usize, Error> {
-    if depth < MAX_DEPTH { Ok(depth + 1) } else { Err(Error::too_deep()) }
-}

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
+use crate::limits::Budget;
 use crate::{Error, List, Map, Object, ObjectType, Set, Step, Text, Type, Value};
 
 /// Stands for an unknown value.
@@ -27,12 +28,13 @@ pub fn decode(entries: &BTreeMap<String, String>, ty: &Type) -> Result<Value, Er
     };
     let depth = |key: &String| key.matches('.').count();
     let elements_left = entries.keys().map(depth).sum::<usize>() + ELEMENTS_WITHOUT_ENTRIES;
-    Decoder { entries, elements_left }.object("", ty)
+    Decoder { entries, elements_left, budget: Budget::new() }.object("", ty)
 }
 
 struct Decoder<'a> {
     entries: &'a BTreeMap<String, String>,
     elements_left: usize,
+    budget: Budget,
 }
 
 impl<'a> Decoder<'a> {
@@ -63,6 +65,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn child(&mut self, prefix: &str, name: &str, ty: &Type, step: Step) -> Result<Value, Error> {
+        self.budget.spend(1)?;
         self.value(&format!("{prefix}{name}"), ty).map_err(|error| error.within(step))
     }
 
@@ -99,6 +102,7 @@ impl<'a> Decoder<'a> {
     fn set(&mut self, prefix: &str, ty: &Type, has_one: bool) -> Result<Value, Error> {
         let hashes = self.segments(prefix, "#");
         if hashes.is_empty() && has_one {
+            self.budget.spend(if let Type::Object(ty) = ty { ty.attributes().len() } else { 1 })?;
             // An empty element leaves no entry but the count.
             return Ok(Value::set([match ty {
                 Type::Object(ty) => Object::nulls(ty).into(),

@@ -9,6 +9,7 @@ mod equality;
 mod error;
 pub mod flatmap;
 pub mod json;
+mod limits;
 mod literal;
 pub mod msgpack;
 mod native;
@@ -33,6 +34,7 @@ pub use collections::{List, Map};
 pub use diff::Change;
 pub use dynamic::Dynamic;
 pub use error::Error;
+pub use limits::{MAX_DEPTH, MAX_NUMBER_LEN, MAX_VALUES};
 pub use native::{FromValue, ToValue};
 pub use number::Number;
 pub use object::Object;
@@ -44,13 +46,3 @@ pub use text::Text;
 pub use types::{AttributeType, ObjectType, Type};
 pub use unknown::{Refinements, Unknown};
 pub use value::Value;
-
-/// How many levels of collections, objects and dynamic wrappers a decoder follows.
-///
-/// The deepest value of the AWS provider has about 30.
-pub const MAX_DEPTH: usize = 128;
-
-/// The most bytes in a number's text, both as given and as written out with no exponent.
-///
-/// This also bounds exponents to about ±4,000. One third takes 157 bytes in Terraform.
-pub const MAX_NUMBER_LEN: usize = 4096;

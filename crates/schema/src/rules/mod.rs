@@ -22,7 +22,9 @@ struct Faults(Vec<Error>);
 
 impl Faults {
     fn add(&mut self, message: impl std::fmt::Display) {
-        self.0.push(Error::new(message));
+        if self.0.len() < crate::Diagnostics::MAX {
+            self.0.push(Error::new(message));
+        }
     }
 
     /// Runs `check` on a child, and leads the paths of what it finds with `step`.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use tfproto::Stream;
+use tfproto::limits::{DEFAULT_CHUNK_SIZE, MAX_CHUNK_SIZE, MAX_STATE_SIZE};
 use tfproto::messages::*;
 use tfschema::Schema;
 use tftypes::Bytes;
@@ -14,12 +15,6 @@ use super::exchange::{Attempt, Exchange, Given};
 use super::{Engine, data, detached, guarded, task};
 use crate::runtime::{OpenStore, Registry};
 use crate::{Call, Error, Result};
-
-/// Terraform's own default and limit.
-const DEFAULT_CHUNK: usize = 8 << 20;
-const LARGEST_CHUNK: usize = 128 << 20;
-/// A state is gathered in memory before it is written.
-const LARGEST_STATE: usize = 2 << 30;
 
 #[derive(Clone)]
 pub(super) struct Open {
@@ -44,7 +39,7 @@ pub(super) async fn configure(
         .capabilities
         .and_then(|asked| usize::try_from(asked.chunk_size).ok())
         .filter(|&size| size > 0);
-    let chunk_size = asked.unwrap_or(DEFAULT_CHUNK).min(LARGEST_CHUNK);
+    let chunk_size = asked.unwrap_or(DEFAULT_CHUNK_SIZE).min(MAX_CHUNK_SIZE);
     exchange.engine.session().stores.insert(request.type_name, Open { store, chunk_size });
     reply.capabilities = Some(ChunkSize { chunk_size: chunk_size as i64 });
     Ok(())
@@ -61,7 +56,7 @@ fn open(exchange: &mut Exchange, registry: &Registry, type_name: &str) -> Attemp
 
 pub(super) async fn read(engine: &Engine, request: StateName) -> Stream<ReadStateChunk> {
     let (mut exchange, mut found) =
-        (Exchange::new(engine.clone(), "read state from"), (Bytes::new(), DEFAULT_CHUNK));
+        (Exchange::new(engine.clone(), "read state from"), (Bytes::new(), DEFAULT_CHUNK_SIZE));
     guarded!(exchange, "read_state_bytes", async {
         let (Open { store, chunk_size }, call) =
             open(&mut exchange, engine.registry(), &request.type_name)?;
@@ -109,9 +104,9 @@ async fn gather(
 ) -> Result<Bytes> {
     let total = usize::try_from(first.total_length)
         .ok()
-        .filter(|total| (1..=LARGEST_STATE).contains(total));
+        .filter(|total| (1..=MAX_STATE_SIZE).contains(total));
     let total = total.ok_or_else(|| {
-        format!("a state must have from 1 to {LARGEST_STATE} bytes, not {}", first.total_length)
+        format!("a state must have from 1 to {MAX_STATE_SIZE} bytes, not {}", first.total_length)
     })?;
     let (mut state, mut next) = (Vec::new(), Some(first));
     while let Some(WriteStateChunk { bytes, range, .. }) = next {

@@ -2,9 +2,10 @@ use futures_util::StreamExt;
 use tonic::body::Body;
 use tonic::client::{Grpc, GrpcService};
 
-use super::codec::{Codec, Payload};
+use super::codec::{Codec, Incoming, Item, Outgoing, Payload};
+use crate::limits::MAX_MESSAGE_SIZE;
 use crate::messages::*;
-use crate::{Error, MAX_MESSAGE_SIZE, Reply, SchemaResponse, Service, Stream, Version};
+use crate::{Error, Reply, SchemaResponse, Service, Stream, Version};
 
 /// Calls a provider over an HTTP/2 channel, such as one from `tfhandshake` or tonic.
 #[derive(Clone, Debug)]
@@ -35,11 +36,7 @@ impl<T> Client<T>
 where
     T: GrpcService<Body, ResponseBody = Body, Future: Send> + Clone + Send + Sync + 'static,
 {
-    async fn call<In: Payload, Out: Payload>(
-        &self,
-        names: &[&'static str],
-        request: In,
-    ) -> Result<Out, Error> {
+    async fn call(&self, names: &[&'static str], request: Outgoing) -> Result<Incoming, Error> {
         let name = Some(self.version.method_name(names))
             .filter(|name| !name.is_empty())
             .ok_or(Error::Unimplemented)?;
@@ -49,12 +46,17 @@ where
             .expect("method names are valid in paths");
         let mut grpc = self.grpc.clone();
         grpc.ready().await.map_err(|error| Error::Failed(error.into().to_string()))?;
-        // gRPC gives a request stream no way to fail. It ends short, which the receiver can tell.
-        let items = request.into_items().scan((), |(), item| std::future::ready(item.ok()));
-        let reply =
-            grpc.streaming(tonic::Request::new(items), path, Codec::new(self.version)).await?;
-        Out::from_items(reply.into_inner()).await
+        let items = until_failure(request);
+        Ok(grpc
+            .streaming(tonic::Request::new(items), path, Codec(self.version))
+            .await?
+            .into_inner())
     }
+}
+
+/// gRPC gives a request stream no way to fail. It ends short, which the receiver can tell.
+fn until_failure(request: Outgoing) -> impl futures_util::Stream<Item = Box<dyn Item>> + Send {
+    request.scan((), |(), item| std::future::ready(item.ok()))
 }
 
 macro_rules! client {
@@ -64,7 +66,8 @@ macro_rules! client {
             T: GrpcService<Body, ResponseBody = Body, Future: Send> + Clone + Send + Sync + 'static,
         {$(
             fn $method(&self, request: $request) -> Reply<'_, $response> {
-                Box::pin(self.call(&[$($name),+], request))
+                let messages = self.call(&[$($name),+], request.send());
+                Box::pin(async { <$response>::receive(messages.await?, self.version).await })
             }
         )+}
     };

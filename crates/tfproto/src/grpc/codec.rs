@@ -1,87 +1,111 @@
 //! What can be a call's request or reply: one message, or a stream of them.
-
-use std::marker::PhantomData;
+//!
+//! Only the protobuf is generic. The rest of gRPC is then compiled once, and not for each method.
 
 use bytes::{Buf, Bytes};
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use prost::Message;
 use tonic::codec::{BufferSettings, DecodeBuf, EncodeBuf};
 use tonic::{Status, Streaming};
 
+use crate::limits::{self, MAX_MESSAGE_SIZE};
 use crate::messages::*;
 use crate::{Error, SchemaResponse, Stream, Version};
 
+pub(super) type Outgoing = Stream<Box<dyn Item>>;
+pub(super) type Incoming = Streaming<Bytes>;
+
 /// One message, whose encoding may depend on the version.
-pub(super) trait Item: Sized + Send + Sync + 'static {
-    fn encode(self, version: Version, out: &mut EncodeBuf<'_>) -> Result<(), Error>;
-    fn decode(encoded: Bytes, version: Version) -> Result<Self, Error>;
+pub(super) trait Item: Send + Sync + 'static {
+    fn encode(&self, version: Version, out: &mut EncodeBuf<'_>) -> Result<(), Error>;
+
+    fn decode(encoded: Bytes, version: Version) -> Result<Self, Error>
+    where
+        Self: Sized;
 }
 
-fn encode(message: &impl Message, out: &mut EncodeBuf<'_>) -> Result<(), Error> {
-    out.reserve(message.encoded_len());
-    message.encode(out).map_err(failed)
+fn reserve(out: &mut EncodeBuf<'_>, len: usize) -> Result<(), Error> {
+    if len > MAX_MESSAGE_SIZE {
+        let reason = format!("the message has {len} bytes, and the limit is {MAX_MESSAGE_SIZE}");
+        return Err(Error::Failed(reason));
+    }
+    out.reserve(len);
+    Ok(())
 }
 
-fn failed(error: impl std::fmt::Display) -> Error {
+fn malformed(error: impl std::fmt::Display) -> Error {
     Error::Failed(format!("malformed message: {error}"))
 }
 
 impl Item for SchemaResponse {
-    fn encode(self, version: Version, out: &mut EncodeBuf<'_>) -> Result<(), Error> {
-        encode(&self.to_message(version), out)
+    fn encode(&self, version: Version, out: &mut EncodeBuf<'_>) -> Result<(), Error> {
+        let rope = self.to_rope(version);
+        reserve(out, rope.len()).map(|()| rope.write(out))
     }
 
     fn decode(encoded: Bytes, version: Version) -> Result<Self, Error> {
-        Self::decode(encoded, version).map_err(failed)
+        Self::decode(encoded, version).map_err(malformed)
     }
 }
 
 /// A request or reply. To gRPC, one message is just a stream that has one.
 pub(super) trait Payload: Sized + Send + 'static {
-    type Item: Item;
+    fn send(self) -> Outgoing;
 
-    fn into_items(
-        self,
-    ) -> impl futures_util::Stream<Item = Result<Self::Item, Error>> + Send + 'static;
-    fn from_items(items: Streaming<Self::Item>)
-    -> impl Future<Output = Result<Self, Error>> + Send;
+    fn receive(
+        messages: Incoming,
+        version: Version,
+    ) -> impl Future<Output = Result<Self, Error>> + Send;
 }
 
 impl<T: Item> Payload for Stream<T> {
-    type Item = T;
-
-    fn into_items(self) -> impl futures_util::Stream<Item = Result<T, Error>> + Send + 'static {
-        self
+    fn send(self) -> Outgoing {
+        self.map_ok(|item| Box::new(item) as _).boxed()
     }
 
-    async fn from_items(items: Streaming<T>) -> Result<Self, Error> {
-        Ok(items.map_err(Error::from).boxed())
+    async fn receive(messages: Incoming, version: Version) -> Result<Self, Error> {
+        Ok(messages.map(move |message| T::decode(message?, version)).boxed())
     }
 }
 
 impl<T: Item> Payload for T {
-    type Item = T;
-
-    fn into_items(self) -> impl futures_util::Stream<Item = Result<T, Error>> + Send + 'static {
-        stream::iter([Ok(self)])
+    fn send(self) -> Outgoing {
+        send_one(Box::new(self))
     }
 
-    async fn from_items(mut items: Streaming<T>) -> Result<Self, Error> {
-        let message = items.message().await?.ok_or_else(|| failed("it is missing"))?;
+    fn receive(
+        messages: Incoming,
+        version: Version,
+    ) -> impl Future<Output = Result<Self, Error>> + Send {
+        receive_one(messages).map(move |message| T::decode(message?, version))
+    }
+}
+
+#[inline(never)]
+fn send_one(item: Box<dyn Item>) -> Outgoing {
+    stream::iter([Ok(item)]).boxed()
+}
+
+#[inline(never)]
+fn receive_one(mut messages: Incoming) -> BoxFuture<'static, Result<Bytes, Error>> {
+    Box::pin(async move {
+        let message = messages.message().await?.ok_or_else(|| malformed("it is missing"))?;
         // Reading on to the end collects the call's status, and lets the stream close cleanly.
-        items.message().await?.map_or(Ok(message), |_| Err(failed("there are two")))
-    }
+        messages.message().await?.map_or(Ok(message), |_| Err(malformed("there are two")))
+    })
 }
 
 macro_rules! protobuf_items {
     ($($message:ty),+) => {$(
         impl Item for $message {
-            fn encode(self, _: Version, out: &mut EncodeBuf<'_>) -> Result<(), Error> {
-                encode(&self, out)
+            fn encode(&self, _: Version, out: &mut EncodeBuf<'_>) -> Result<(), Error> {
+                reserve(out, self.encoded_len())?;
+                Message::encode(self, out).map_err(malformed)
             }
 
             fn decode(encoded: Bytes, _: Version) -> Result<Self, Error> {
-                Message::decode(encoded).map_err(failed)
+                limits::decode(encoded).map_err(malformed)
             }
         }
     )+};
@@ -140,39 +164,33 @@ protobuf_items!(
     WriteStateChunk
 );
 
-/// Writes `Out` and reads `In`.
-pub(super) struct Codec<Out, In>(Version, PhantomData<fn(Out) -> In>);
+#[derive(Clone, Copy)]
+pub(super) struct Codec(pub(super) Version);
 
 /// Most messages are small, and a buffer grows at once to the size of a larger one.
 const BUFFER_SIZE: usize = 1024;
 const YIELD_THRESHOLD: usize = 32 * 1024;
 
-impl<Out, In> Codec<Out, In> {
-    pub(super) fn new(version: Version) -> Self {
-        Self(version, PhantomData)
-    }
-}
-
-impl<Out: Item, In: Item> tonic::codec::Codec for Codec<Out, In> {
-    type Encode = Out;
-    type Decode = In;
+impl tonic::codec::Codec for Codec {
+    type Encode = Box<dyn Item>;
+    type Decode = Bytes;
     type Encoder = Self;
     type Decoder = Self;
 
     fn encoder(&mut self) -> Self {
-        Self::new(self.0)
+        *self
     }
 
     fn decoder(&mut self) -> Self {
-        Self::new(self.0)
+        *self
     }
 }
 
-impl<Out: Item, In> tonic::codec::Encoder for Codec<Out, In> {
-    type Item = Out;
+impl tonic::codec::Encoder for Codec {
+    type Item = Box<dyn Item>;
     type Error = Status;
 
-    fn encode(&mut self, item: Out, out: &mut EncodeBuf<'_>) -> Result<(), Status> {
+    fn encode(&mut self, item: Box<dyn Item>, out: &mut EncodeBuf<'_>) -> Result<(), Status> {
         Ok(item.encode(self.0, out)?)
     }
 
@@ -181,12 +199,12 @@ impl<Out: Item, In> tonic::codec::Encoder for Codec<Out, In> {
     }
 }
 
-impl<Out, In: Item> tonic::codec::Decoder for Codec<Out, In> {
-    type Item = In;
+impl tonic::codec::Decoder for Codec {
+    type Item = Bytes;
     type Error = Status;
 
-    fn decode(&mut self, input: &mut DecodeBuf<'_>) -> Result<Option<In>, Status> {
-        Ok(Some(In::decode(input.copy_to_bytes(input.remaining()), self.0)?))
+    fn decode(&mut self, input: &mut DecodeBuf<'_>) -> Result<Option<Bytes>, Status> {
+        Ok(Some(input.copy_to_bytes(input.remaining())))
     }
 
     fn buffer_settings(&self) -> BufferSettings {

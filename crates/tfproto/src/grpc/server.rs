@@ -2,15 +2,16 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use futures_util::TryStreamExt;
 use futures_util::future::BoxFuture;
+use futures_util::{TryFutureExt, TryStreamExt};
 use tonic::body::Body;
 use tonic::codec::EncodeBody;
 use tonic::{Status, Streaming};
 
-use super::codec::{Codec, Payload};
+use super::codec::{Codec, Incoming, Outgoing, Payload};
+use crate::limits::MAX_MESSAGE_SIZE;
 use crate::messages::*;
-use crate::{Error, MAX_MESSAGE_SIZE, Reply, SchemaResponse, Service, Stream, Version};
+use crate::{Error, Reply, SchemaResponse, Service, Stream, Version};
 
 type Request = http::Request<Body>;
 type Response = http::Response<Body>;
@@ -40,66 +41,62 @@ impl tower_service::Service<Request> for Server {
         let method = |version: Version| {
             Some((version, head.uri.path().strip_prefix(version.path_prefix())?))
         };
-        match Version::ALL.into_iter().find_map(method) {
-            Some((version @ Version::V5, "PrepareProviderConfig")) => {
-                answer(self.0.clone(), version, body, prepare_config)
-            }
-            Some((version, name)) if !name.is_empty() => {
-                dispatch(self.0.clone(), version, name, body)
-            }
-            _ => unimplemented(),
-        }
+        let found = Version::ALL.into_iter().find_map(method);
+        let found = found.and_then(|(version, name)| Some((version, find(version, name)?)));
+        let service = self.0.clone();
+        Box::pin(async move {
+            let reply = match found {
+                Some((version, method)) => answer(&*service, version, method, body).await,
+                None => Err(Error::Unimplemented),
+            };
+            Ok(reply.unwrap_or_else(|error| Status::from(error).into_http()))
+        })
     }
 }
 
-macro_rules! dispatch {
-    ($($(#[$doc:meta])* $method:ident($request:ty) -> $response:ty = $($name:literal)|+;)+) => {
-        fn dispatch(service: Arc<dyn Service>, version: Version, name: &str, body: Body) -> Answer {
-            $(if name == version.method_name(&[$($name),+]) {
-                return answer::<$request, $response>(service, version, body, Service::$method);
-            })+
-            unimplemented()
+type Method = for<'a> fn(&'a dyn Service, Incoming, Version) -> Reply<'a, Outgoing>;
+
+macro_rules! erased {
+    ($method:path, $request:ty, $response:ty) => {
+        |service, messages, version| {
+            let request = <$request>::receive(messages, version);
+            let reply = request.and_then(|request| $method(service, request));
+            Box::pin(reply.map_ok(<$response>::send))
         }
     };
 }
 
-crate::service::methods!(dispatch);
-
-type Answer = BoxFuture<'static, Result<Response, Infallible>>;
-
-fn unimplemented() -> Answer {
-    Box::pin(async { Ok(Status::from(Error::Unimplemented).into_http()) })
+macro_rules! find {
+    ($($(#[$doc:meta])* $method:ident($request:ty) -> $response:ty = $($name:literal)|+;)+) => {
+        fn find(version: Version, name: &str) -> Option<Method> {
+            Some(match (version, name) {
+                (_, "") => return None,
+                (Version::V5, "PrepareProviderConfig") => {
+                    erased!(prepare_config, ValidateProviderConfigRequest, ValidateProviderConfigResponse)
+                }
+                $(_ if name == version.method_name(&[$($name),+]) => {
+                    erased!(Service::$method, $request, $response)
+                })+
+                _ => return None,
+            })
+        }
+    };
 }
 
-fn answer<In: Payload, Out: Payload>(
-    service: Arc<dyn Service>,
+crate::service::methods!(find);
+
+async fn answer(
+    service: &dyn Service,
     version: Version,
+    method: Method,
     body: Body,
-    method: for<'a> fn(&'a (dyn Service + 'static), In) -> Reply<'a, Out>,
-) -> Answer {
-    let codec = move || Codec::<Out::Item, In::Item>::new(version);
-    Box::pin(async move {
-        let items = Streaming::new_request(codec(), body, None, Some(MAX_MESSAGE_SIZE));
-        let reply = async { method(&*service, In::from_items(items).await?).await };
-        Ok(match reply.await {
-            Ok(reply) => {
-                let items = reply.into_items().map_err(Status::from);
-                let body = EncodeBody::new_server(
-                    codec(),
-                    items,
-                    None,
-                    Default::default(),
-                    Some(MAX_MESSAGE_SIZE),
-                );
-                let mut response = Response::new(Body::new(body));
-                response
-                    .headers_mut()
-                    .insert(http::header::CONTENT_TYPE, tonic::metadata::GRPC_CONTENT_TYPE);
-                response
-            }
-            Err(error) => Status::from(error).into_http(),
-        })
-    })
+) -> Result<Response, Error> {
+    let (codec, limit) = (Codec(version), Some(MAX_MESSAGE_SIZE));
+    let reply = method(service, Streaming::new_request(codec, body, None, limit), version).await?;
+    let body = EncodeBody::new_server(codec, reply.err_into(), None, Default::default(), limit);
+    let mut response = Response::new(Body::new(body));
+    response.headers_mut().insert(http::header::CONTENT_TYPE, tonic::metadata::GRPC_CONTENT_TYPE);
+    Ok(response)
 }
 
 /// Terraform 0.12 configures the provider with what this call returns, so it must return something.

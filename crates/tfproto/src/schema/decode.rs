@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use foldhash::HashMap;
-use prost::Message;
 use tfschema::{
     Block, Docs, Field, Kind, MAX_NESTING, Nested, Nesting, Presence, ProviderSchema, Schema, Shape,
 };
@@ -10,12 +9,13 @@ use tftypes::{Error, Step, Type};
 
 use super::{SchemaResponse, wire};
 use crate::Version;
+use crate::limits::{MAX_SCHEMA_FIELDS, decode as parse};
 
 impl SchemaResponse {
     /// Reads the reply from protobuf. Identical blocks come out shared.
     pub fn decode(encoded: Bytes, version: Version) -> Result<Self, Error> {
         let mut response: wire::Response = parse(encoded)?;
-        let mut decoder = Decoder { version, decoded: HashMap::default() };
+        let mut decoder = Decoder { version, decoded: HashMap::default(), fields: 0 };
         let mut schema = ProviderSchema::default();
         for (kind, section) in response.sections() {
             let entry = |(name, wire): (String, _)| {
@@ -29,6 +29,9 @@ impl SchemaResponse {
             schema.section_mut(Kind::Action).insert(name, action);
         }
         for (name, function) in response.functions {
+            let parameters = function.parameters.iter().chain(&function.variadic_parameter);
+            let types = parameters.map(|it| &it.ty).chain(function.returns.iter().map(|it| &it.ty));
+            decoder.count(types.map(|ty| 1 + ty.len() / TYPE_BYTES).sum())?;
             let function = named(&name, function.try_into())?;
             schema.functions.insert(name, function);
         }
@@ -45,10 +48,6 @@ impl SchemaResponse {
     }
 }
 
-fn parse<M: Message + Default>(encoded: Bytes) -> Result<M, Error> {
-    M::decode(encoded).map_err(Error::new)
-}
-
 fn named<T>(name: &str, result: Result<T, Error>) -> Result<T, Error> {
     result.map_err(|error| error.within(Step::Attribute(name.into())))
 }
@@ -58,18 +57,30 @@ fn nesting(number: i32) -> Result<Nesting, Error> {
     known.map(|(nesting, _)| nesting).ok_or_else(|| Error::mismatch("a nesting mode", number))
 }
 
-fn deeper(depth: usize) -> Result<usize, Error> {
+fn deeper(depth: usize, levels: usize) -> Result<usize, Error> {
     let too_deep =
         || Error::new(format_args!("the schema is nested more than {MAX_NESTING} levels deep"));
-    Some(depth + 1).filter(|&depth| depth <= MAX_NESTING).ok_or_else(too_deep)
+    Some(depth + levels).filter(|&depth| depth <= MAX_NESTING).ok_or_else(too_deep)
 }
+
+/// This much of a type's JSON takes about as much memory as a field.
+const TYPE_BYTES: usize = 32;
 
 struct Decoder {
     version: Version,
     decoded: HashMap<Bytes, (Arc<Block>, Docs)>,
+    fields: usize,
 }
 
 impl Decoder {
+    fn count(&mut self, fields: usize) -> Result<(), Error> {
+        self.fields += fields;
+        if self.fields > MAX_SCHEMA_FIELDS {
+            return Err(Error::new(format_args!("the schema has over {MAX_SCHEMA_FIELDS} fields")));
+        }
+        Ok(())
+    }
+
     fn schema(&mut self, schema: wire::Schema) -> Result<Schema, Error> {
         let (block, docs) = self.block(schema.block, 0)?;
         Ok(Schema { version: schema.version, block, docs })
@@ -77,9 +88,10 @@ impl Decoder {
 
     fn block(&mut self, encoded: Bytes, depth: usize) -> Result<(Arc<Block>, Docs), Error> {
         if let Some(decoded) = self.decoded.get(&encoded) {
-            return Ok(decoded.clone());
+            return deeper(depth, decoded.0.depth()).map(|_| decoded.clone());
         }
         let message: wire::Block = parse(encoded.clone())?;
+        self.count(1 + message.blocks.len())?;
         let mut fields = self.attributes(message.attributes, depth)?;
         for nested in message.blocks {
             fields.push(named(&nested.name.clone(), self.nested_block(nested, depth))?);
@@ -94,7 +106,7 @@ impl Decoder {
     }
 
     fn nested_block(&mut self, message: wire::NestedBlock, depth: usize) -> Result<Field, Error> {
-        let (block, docs) = self.block(message.block, deeper(depth)?)?;
+        let (block, docs) = self.block(message.block, deeper(depth, 1)?)?;
         let count = |count: i64| usize::try_from(count).unwrap_or(0);
         let (min_items, max_items) =
             (count(message.min_items), Some(count(message.max_items)).filter(|&max| max > 0));
@@ -102,7 +114,8 @@ impl Decoder {
         Ok(Field { docs, ..Field::block(message.name, nested) })
     }
 
-    fn attributes(&self, attributes: Vec<Bytes>, depth: usize) -> Result<Vec<Field>, Error> {
+    fn attributes(&mut self, attributes: Vec<Bytes>, depth: usize) -> Result<Vec<Field>, Error> {
+        self.count(attributes.len())?;
         let attribute = |encoded: Bytes| {
             let common: wire::Attribute = parse(encoded.clone())?;
             named(&common.name.clone(), self.attribute(common, encoded, depth))
@@ -111,11 +124,12 @@ impl Decoder {
     }
 
     fn attribute(
-        &self,
+        &mut self,
         common: wire::Attribute,
         encoded: Bytes,
         depth: usize,
     ) -> Result<Field, Error> {
+        self.count(common.ty.len() / TYPE_BYTES)?;
         let rest = match self.version {
             Version::V6 => parse(encoded)?,
             Version::V5 => {
@@ -127,7 +141,7 @@ impl Decoder {
             Some(wire::NestedType { attributes, nesting: number }) => {
                 Shape::Attributes(Nested::new(
                     nesting(number)?,
-                    Block::new(self.attributes(attributes, deeper(depth)?)?),
+                    Block::new(self.attributes(attributes, deeper(depth, 1)?)?),
                 ))
             }
             None => Shape::Value(Type::from_json(&common.ty)?),

@@ -1,32 +1,41 @@
+use std::rc::Rc;
+
 use bytes::Bytes;
 use foldhash::HashMap;
 use prost::Message;
 use tfschema::{
-    Block, Contents, Diagnostic, Docs, Field, Kind, Nesting, ProviderSchema, Schema, Shape,
+    Block, Contents, Diagnostic, Docs, Field, Kind, Nested, Nesting, ProviderSchema, Schema, Shape,
 };
 use tftypes::Path;
 
+use super::rope::Rope;
 use super::{SchemaResponse, wire};
 use crate::Version;
+use crate::messages::Named;
 
 impl SchemaResponse {
     /// The reply as protobuf. Protocol 5 gets an error in place of a schema that it cannot express.
     pub fn encode(&self, version: Version) -> Vec<u8> {
-        self.to_message(version).encode_to_vec()
+        let rope = self.to_rope(version);
+        let mut encoded = Vec::with_capacity(rope.len());
+        rope.write(&mut encoded);
+        encoded
     }
 
-    pub(crate) fn to_message(&self, version: Version) -> impl Message + use<> {
-        let mut diagnostics = self.diagnostics.clone();
-        let nothing = Schema::default();
-        let mut encoder = Encoder { version, encoded: HashMap::default() };
-        let mut response =
-            wire::Response { provider: Some(encoder.schema(&nothing)), ..Default::default() };
-        match nested_attribute(&self.schema).filter(|_| version == Version::V5) {
-            Some(diagnostic) => diagnostics.push(diagnostic),
-            None => encoder.provider(&self.schema, &mut response),
-        }
-        response.capabilities = Some(self.capabilities.clone());
-        response.diagnostics = diagnostics.into_iter().map(Into::into).collect();
+    pub(crate) fn to_rope(&self, version: Version) -> Rope {
+        let (mut diagnostics, nothing) = (self.diagnostics.clone(), ProviderSchema::default());
+        let refusal = (version == Version::V5).then(|| nested_attribute(&self.schema)).flatten();
+        let provider = if refusal.is_some() { &nothing } else { &*self.schema };
+        diagnostics.extend(refusal);
+        let functions = provider.functions.iter();
+        let mut response = Rope::of(&wire::Response {
+            capabilities: Some(self.capabilities.clone()),
+            diagnostics: diagnostics.into_iter().map(Into::into).collect(),
+            functions: functions.map(|(name, function)| (name.clone(), function.into())).collect(),
+            ..Default::default()
+        });
+        let (blocks, nested_types) = Default::default();
+        Encoder { version, blocks, nested_types }.provider(provider, &mut response);
         response
     }
 }
@@ -76,83 +85,85 @@ fn nesting_number(nesting: Nesting) -> i32 {
         .map_or(0, |(_, number)| number)
 }
 
+/// The fields that hold schemas, blocks and attributes are added here, by their tags in [`wire`].
 struct Encoder<'a> {
     version: Version,
-    encoded: HashMap<(*const Block, &'a Docs), Bytes>,
+    blocks: HashMap<(*const Block, &'a Docs), Rc<Rope>>,
+    nested_types: HashMap<(*const Block, i32), Rc<Rope>>,
 }
 
 impl<'a> Encoder<'a> {
-    fn provider(&mut self, provider: &'a ProviderSchema, response: &mut wire::Response) {
-        response.provider = Some(self.schema(&provider.provider));
-        response.provider_meta = provider.provider_meta.as_ref().map(|schema| self.schema(schema));
-        response.functions = provider
-            .functions
-            .iter()
-            .map(|(name, function)| (name.clone(), function.into()))
-            .collect();
-        for (kind, section) in response.sections() {
-            if kind != Kind::StateStore || self.version == Version::V6 {
-                *section = provider
-                    .section(kind)
-                    .iter()
-                    .map(|(name, schema)| (name.clone(), self.schema(schema)))
-                    .collect();
+    fn provider(&mut self, provider: &'a ProviderSchema, response: &mut Rope) {
+        response.nest(1, self.schema(&provider.provider));
+        if let Some(meta) = &provider.provider_meta {
+            response.nest(5, self.schema(meta));
+        }
+        for (kind, tag) in wire::SECTION_TAGS {
+            if kind == Kind::StateStore && self.version == Version::V5 {
+                continue;
+            }
+            for (name, schema) in provider.section(kind) {
+                let mut value = self.schema(schema);
+                if kind == Kind::Action {
+                    let schema = std::mem::take(&mut value);
+                    value.nest(1, schema);
+                }
+                let mut entry = Rope::of(&Named { name: name.clone() });
+                entry.nest(2, value);
+                response.nest(tag, entry);
             }
         }
-        let action = |(name, schema): (&String, _)| {
-            (name.clone(), wire::ActionSchema { schema: self.schema(schema) })
-        };
-        response.actions = provider.section(Kind::Action).iter().map(action).collect();
     }
 
-    fn schema(&mut self, schema: &'a Schema) -> wire::Schema {
-        wire::Schema { version: schema.version, block: self.block(&schema.block, &schema.docs) }
+    fn schema(&mut self, schema: &'a Schema) -> Rope {
+        let mut encoded = Rope::of(&wire::Schema { version: schema.version, block: Bytes::new() });
+        encoded.share(2, self.block(&schema.block, &schema.docs));
+        encoded
     }
 
-    fn block(&mut self, block: &'a Block, docs: &'a Docs) -> Bytes {
-        if let Some(encoded) = self.encoded.get(&(block as _, docs)) {
+    fn block(&mut self, block: &'a Block, docs: &'a Docs) -> Rc<Rope> {
+        if let Some(encoded) = self.blocks.get(&(block as _, docs)) {
             return encoded.clone();
         }
-        let attributes = self.attributes(block);
-        let nested_block = |field: &'a Field| {
-            let Shape::Blocks(nested) = &field.shape else { return None };
-            Some(wire::NestedBlock {
-                name: field.name.to_string(),
-                block: self.block(&nested.block, &field.docs),
-                nesting: nesting_number(nested.nesting),
-                min_items: nested.min_items as i64,
-                max_items: nested.max_items.unwrap_or(0) as i64,
-            })
-        };
-        let message = wire::Block {
-            version: 0,
-            attributes,
-            blocks: block.fields().iter().filter_map(nested_block).collect(),
+        let mut encoded = Rope::of(&wire::Block {
             description: docs.description.to_string(),
             description_kind: wire::description_kind(docs),
             deprecated: docs.deprecation.is_some(),
             deprecation_message: wire::deprecation_message(docs),
-        };
-        self.encoded.entry((block, docs)).or_insert(message.encode_to_vec().into()).clone()
+            ..Default::default()
+        });
+        for field in block.fields() {
+            let Shape::Blocks(nested) = &field.shape else {
+                self.attribute(field, 2, &mut encoded);
+                continue;
+            };
+            let mut nested_block = Rope::of(&wire::NestedBlock {
+                name: field.name.as_str().to_owned(),
+                block: Bytes::new(),
+                nesting: nesting_number(nested.nesting),
+                min_items: nested.min_items as i64,
+                max_items: nested.max_items.unwrap_or(0) as i64,
+            });
+            nested_block.share(2, self.block(&nested.block, &field.docs));
+            encoded.nest(3, nested_block);
+        }
+        self.blocks.entry((block, docs)).or_insert(encoded.into()).clone()
     }
 
-    fn attributes(&self, block: &Block) -> Vec<Bytes> {
-        block
-            .fields()
-            .iter()
-            .filter(|field| !field.is_block())
-            .map(|field| self.attribute(field))
-            .collect()
+    fn nested_type(&mut self, Nested { block, nesting, .. }: &Nested) -> Rc<Rope> {
+        let (nesting, attributes) = (nesting_number(*nesting), Vec::new());
+        if let Some(encoded) = self.nested_types.get(&(&raw const **block, nesting)) {
+            return encoded.clone();
+        }
+        let mut encoded = Rope::of(&wire::NestedType { attributes, nesting });
+        block.fields().iter().for_each(|field| self.attribute(field, 1, &mut encoded));
+        self.nested_types.entry((&raw const **block, nesting)).or_insert(encoded.into()).clone()
     }
 
-    fn attribute(&self, field: &Field) -> Bytes {
+    fn attribute(&mut self, field: &Field, tag: u8, parent: &mut Rope) {
         let common = wire::Attribute {
-            name: field.name.to_string(),
-            ty: if let Shape::Value(ty) = &field.shape {
-                ty.to_json().into()
-            } else {
-                Bytes::new()
-            },
+            name: field.name.as_str().to_owned(),
+            ty: if let Shape::Value(ty) = &field.shape { ty.to_json() } else { Vec::new() },
             description: field.docs.description.to_string(),
             required: field.presence.is_required(),
             optional: field.presence.is_optional(),
@@ -163,18 +174,25 @@ impl<'a> Encoder<'a> {
         };
         let (write_only, deprecation_message) =
             (field.write_only, wire::deprecation_message(&field.docs));
-        let nested_type = field.nested().map(|nested| {
-            let attributes = self.attributes(&nested.block);
-            wire::NestedType { attributes, nesting: nesting_number(nested.nesting) }
-                .encode_to_vec()
-                .into()
-        });
-        let mut encoded = common.encode_to_vec();
-        encoded.extend(match self.version {
-            Version::V5 => wire::AttributeRest5 { write_only, deprecation_message }.encode_to_vec(),
-            Version::V6 => wire::AttributeRest6 { nested_type, write_only, deprecation_message }
-                .encode_to_vec(),
-        });
-        encoded.into()
+        if !write_only && deprecation_message.is_empty() && field.nested().is_none() {
+            parent.open(tag, common.encoded_len());
+            return parent.merge(&common);
+        }
+        let mut encoded = Rope::of(&common);
+        match self.version {
+            Version::V5 => encoded.merge(&wire::AttributeRest5 { write_only, deprecation_message }),
+            Version::V6 => {
+                let nested_type = None;
+                encoded.merge(&wire::AttributeRest6 {
+                    nested_type,
+                    write_only,
+                    deprecation_message,
+                });
+            }
+        }
+        if let Some(nested) = field.nested() {
+            encoded.share(10, self.nested_type(nested));
+        }
+        parent.nest(tag, encoded);
     }
 }

@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod rope;
 mod signatures;
 mod wire;
 

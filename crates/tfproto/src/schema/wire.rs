@@ -35,6 +35,16 @@ pub(super) struct Response {
     pub(super) actions: BTreeMap<String, ActionSchema>,
 }
 
+/// The tags of the maps in [`Response`] that hold schemas.
+pub(super) const SECTION_TAGS: [(Kind, u8); 6] = [
+    (Kind::Resource, 2),
+    (Kind::DataSource, 3),
+    (Kind::Ephemeral, 8),
+    (Kind::List, 9),
+    (Kind::StateStore, 10),
+    (Kind::Action, 11),
+];
+
 impl Response {
     /// The sections that hold schemas directly.
     pub(super) fn sections(&mut self) -> [(Kind, &mut BTreeMap<String, Schema>); 5] {
@@ -105,8 +115,8 @@ pub(super) const NESTINGS: [Nesting; 5] =
 pub(super) struct Attribute {
     #[prost(string, tag = 1)]
     pub(super) name: String,
-    #[prost(bytes = "bytes", tag = 2)]
-    pub(super) ty: Bytes,
+    #[prost(bytes = "vec", tag = 2)]
+    pub(super) ty: Vec<u8>,
     #[prost(string, tag = 3)]
     pub(super) description: String,
     #[prost(bool, tag = 4)]

@@ -2,7 +2,7 @@ use bytes::Bytes;
 use jiter::{Jiter, Peek};
 
 use super::{Failure, read_array, read_whole, types, unexpected};
-use crate::error::descend;
+use crate::limits::{Budget, descend};
 use crate::text::Source;
 use crate::{Error, Number, Object, ObjectType, Step, Text, Type, Value, convert, dynamic, nfc};
 
@@ -36,7 +36,8 @@ fn run(
     read: impl FnOnce(&mut Decoder<'_>, &mut Jiter<'_>) -> Result<Value, Failure>,
 ) -> Result<Value, Error> {
     let fields_left = input.len().saturating_mul(FIELDS_PER_BYTE).max(1 << 20);
-    let mut decoder = Decoder { source: Source::new(input), skip_extra, fields_left };
+    let mut decoder =
+        Decoder { source: Source::new(input), skip_extra, fields_left, budget: Budget::new() };
     read_whole(input, |json| read(&mut decoder, json))
 }
 
@@ -47,6 +48,7 @@ struct Decoder<'a> {
     source: Source<'a>,
     skip_extra: bool,
     fields_left: usize,
+    budget: Budget,
 }
 
 impl Decoder<'_> {
@@ -90,13 +92,16 @@ impl Decoder<'_> {
 
     fn array(&mut self, json: &mut Jiter<'_>, ty: &Type, depth: usize) -> Result<Value, Failure> {
         let step = if matches!(ty, Type::Set(_)) { Step::Member } else { Step::Index };
-        let elements = read_array(json, |json, index| match ty {
-            Type::Tuple(types) if index >= types.len() => {
-                Ok(json.next_skip().map(|()| Value::Null)?)
+        let elements = read_array(json, |json, index| {
+            self.budget.spend(1)?;
+            match ty {
+                Type::Tuple(types) if index >= types.len() => {
+                    Ok(json.next_skip().map(|()| Value::Null)?)
+                }
+                _ => self
+                    .value(json, ty.child(index, None), depth)
+                    .map_err(|error| error.within(step(index))),
             }
-            _ => self
-                .value(json, ty.child(index, None), depth)
-                .map_err(|error| error.within(step(index))),
         })?;
         Ok(match ty {
             Type::Set(_) => Value::Set(elements.into()),
@@ -117,6 +122,7 @@ impl Decoder<'_> {
         let mut entries = Vec::new();
         let mut next = json.known_object()?.map(|key| self.text(key));
         while let Some(key) = next {
+            self.budget.spend(1)?;
             let element = read(self, json).map_err(|error| error.within(step(key.clone())))?;
             entries.push((key, element));
             next = json.next_key()?.map(|key| self.text(key));
@@ -133,6 +139,7 @@ impl Decoder<'_> {
         let attributes = ty.attributes();
         self.fields_left = (self.fields_left.checked_sub(attributes.len()))
             .ok_or_else(|| Error::new("too many attributes are missing for input of this size"))?;
+        self.budget.spend(attributes.len())?;
         let mut object = Object::nulls(ty);
         object.edit(|slots| {
             // Terraform writes attributes in order, so the next one is the best guess.
@@ -165,7 +172,7 @@ impl Decoder<'_> {
         let mut next = json.known_object()?;
         while let Some(name) = next {
             match name {
-                "type" => ty = Some(types::read(json, 0)?),
+                "type" => ty = Some(types::read(json, &mut self.budget, 0)?),
                 "value" => {
                     let start = json.current_index();
                     json.next_skip()?;
@@ -182,6 +189,8 @@ impl Decoder<'_> {
         let (Some(ty), Some(text)) = (ty, value) else {
             return Err(Error::new(r#"a dynamic value needs both "value" and "type""#).into());
         };
+        // Each wrapper around it has passed over the same text, and that must not add up unseen.
+        self.budget.spend(text.len() / 64)?;
         let value = self
             .value(&mut Jiter::new(text), &ty, depth)
             .map_err(|failure| failure.into_error(text))?;
@@ -198,6 +207,7 @@ impl Decoder<'_> {
             Peek::Array => {
                 let depth = descend(depth)?;
                 let element = |json: &mut Jiter<'_>, index| {
+                    self.budget.spend(1)?;
                     self.plain(json, is_strict, depth)
                         .map_err(|error| error.within(Step::Index(index)))
                 };

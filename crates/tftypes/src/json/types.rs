@@ -5,13 +5,17 @@ use std::convert::Infallible;
 use jiter::{Jiter, Peek};
 
 use super::{Failure, read_array, read_whole, unexpected, write_joined, write_str};
-use crate::error::descend;
+use crate::limits::{Budget, descend};
 use crate::{AttributeType, Error, ObjectType, Text, Type};
 
 impl Type {
     /// Reads a type such as `["list","string"]`.
     pub fn from_json(json: &[u8]) -> Result<Self, Error> {
-        read_whole(json, |json| read(json, 0))
+        Self::from_json_within(json, &mut Budget::new())
+    }
+
+    pub(crate) fn from_json_within(json: &[u8], budget: &mut Budget) -> Result<Self, Error> {
+        read_whole(json, |json| read(json, budget, 0))
     }
 
     /// Writes the type in the form that [`Type::from_json`] reads.
@@ -22,7 +26,15 @@ impl Type {
     }
 }
 
-pub(super) fn read(json: &mut Jiter<'_>, depth: usize) -> Result<Type, Failure> {
+/// An object's attribute, the largest part of a type, takes the memory of this many values.
+const PART_COST: usize = 4;
+
+pub(super) fn read(
+    json: &mut Jiter<'_>,
+    budget: &mut Budget,
+    depth: usize,
+) -> Result<Type, Failure> {
+    budget.spend(PART_COST)?;
     let not_a_type = |name: &str| Error::new(format_args!("{name:?} is not a type")).into();
     match json.peek()? {
         Peek::String => match json.known_str()? {
@@ -38,13 +50,13 @@ pub(super) fn read(json: &mut Jiter<'_>, depth: usize) -> Result<Type, Failure> 
             let kind = Text::new(json.next_str()?);
             let argument = json.array_step()?.ok_or_else(wrong_length)?;
             let ty = match &*kind {
-                "list" => Type::list(read(json, depth)?),
-                "set" => Type::set(read(json, depth)?),
-                "map" => Type::map(read(json, depth)?),
+                "list" => Type::list(read(json, budget, depth)?),
+                "set" => Type::set(read(json, budget, depth)?),
+                "map" => Type::map(read(json, budget, depth)?),
                 // Go writes an empty tuple's elements as null when their slice is nil.
                 "tuple" if argument == Peek::Null => json.known_null().map(|()| Type::tuple([]))?,
-                "tuple" => Type::tuple(read_array(json, |json, _| read(json, depth))?),
-                "object" => return read_object(json, depth),
+                "tuple" => Type::tuple(read_array(json, |json, _| read(json, budget, depth))?),
+                "object" => return read_object(json, budget, depth),
                 other => return Err(not_a_type(other)),
             };
             finish(json, ty)
@@ -53,11 +65,11 @@ pub(super) fn read(json: &mut Jiter<'_>, depth: usize) -> Result<Type, Failure> 
     }
 }
 
-fn read_object(json: &mut Jiter<'_>, depth: usize) -> Result<Type, Failure> {
+fn read_object(json: &mut Jiter<'_>, budget: &mut Budget, depth: usize) -> Result<Type, Failure> {
     let mut attributes = Vec::new();
     let mut next = json.next_object()?.map(Text::new);
     while let Some(name) = next {
-        attributes.push(AttributeType { name, ty: read(json, depth)?, optional: false });
+        attributes.push(AttributeType { name, ty: read(json, budget, depth)?, optional: false });
         next = json.next_key()?.map(Text::new);
     }
     let required = ObjectType::new(attributes);

@@ -2,7 +2,7 @@ use bytes::Bytes;
 
 use super::reader::{Reader, Token, truncated};
 use super::refinements;
-use crate::error::descend;
+use crate::limits::{Budget, descend};
 use crate::text::Source;
 use crate::{Error, List, Object, ObjectType, Step, Text, Type, Value, dynamic};
 
@@ -12,7 +12,8 @@ pub fn decode(input: impl Into<Bytes>, ty: &Type) -> Result<Value, Error> {
 }
 
 fn decode_bytes(input: &Bytes, ty: &Type) -> Result<Value, Error> {
-    let mut decoder = Decoder { source: Source::new(input), slots_left: input.len() };
+    let mut decoder =
+        Decoder { source: Source::new(input), slots_left: input.len(), budget: Budget::new() };
     let mut value = Value::Null;
     decoder.value(Reader { rest: input }, ty, &mut value, 0)?.finish(ty)?;
     Ok(value)
@@ -24,6 +25,7 @@ struct Decoder<'a> {
     source: Source<'a>,
     /// Every element takes at least a byte, so declared lengths may add up to no more than this.
     slots_left: usize,
+    budget: Budget,
 }
 
 type Outcome<'a> = Result<Reader<'a>, Error>;
@@ -76,7 +78,11 @@ impl<'a> Decoder<'a> {
         depth: usize,
     ) -> Outcome<'a> {
         let value = match (reader.token()?, ty) {
-            (Token::Ext(code, body), _) => refinements::read(code, body, ty)?,
+            (Token::Ext(code, body), _) => {
+                let value = refinements::read(code, body, ty)?;
+                self.budget.spend(body.len().saturating_sub(1) + value.len().unwrap_or(0))?;
+                value
+            }
             (token, Type::String) => Value::String(self.any_text(token)?),
             (token, Type::Number) => Value::Number(token.number()?),
             (Token::Array(len), Type::List(element)) => {
@@ -95,7 +101,7 @@ impl<'a> Decoder<'a> {
                 self.map(&mut reader, len, element, descend(depth)?)?
             }
             (Token::Array(2), Type::Dynamic) => {
-                let stated = Type::from_json(reader.stated_type()?)?;
+                let stated = Type::from_json_within(reader.stated_type()?, &mut self.budget)?;
                 let mut inner = Value::Null;
                 reader = self.value(reader, &stated, &mut inner, descend(depth)?)?;
                 Value::stated(stated, inner)?
@@ -110,7 +116,7 @@ impl<'a> Decoder<'a> {
     #[inline]
     fn claim(&mut self, len: usize) -> Result<usize, Error> {
         self.slots_left = self.slots_left.checked_sub(len).ok_or_else(truncated)?;
-        Ok(len)
+        self.budget.spend(len).map(|()| len)
     }
 
     #[inline]
