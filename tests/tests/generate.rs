@@ -96,6 +96,9 @@ fn the_provider_generated_from_kubernetes_has_its_schema() {
     let shell = Shell::new(Some(&programs::provider("kubernetes")));
     shell.run("generate --out out", "");
     assert!(shell.path("out/crates/common/src/shared.rs").exists());
+    let mut rustfmt = Command::new(env!("CARGO"));
+    let checked = rustfmt.args(["fmt", "--check"]).current_dir(shell.path("out")).output().unwrap();
+    assert!(checked.status.success(), "{}", String::from_utf8_lossy(&checked.stdout));
     let program = build(&shell, "kubernetes");
     let workspace = workspace(&programs::terraform(), "hashicorp/kubernetes", &program.path);
     assert_same_json(

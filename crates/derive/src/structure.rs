@@ -59,10 +59,7 @@ pub(crate) fn derive(
             type Fields = #picker;
             const FIELDS: #picker = #picker { #(#idents: #support::Attr::new(#picker_names)),* };
             const __NAMES: &'static [&'static str] = &[#(#names),*];
-
-            fn __spec() -> &'static #support::ModelSpec {
-                &__SPEC
-            }
+            const __SPEC: &'static #support::ModelSpec = &__SPEC;
 
             #[inline(never)]
             fn __write(&self, salvage: bool) -> ::core::result::Result<#support::Value, #support::Error> {
@@ -72,17 +69,19 @@ pub(crate) fn derive(
 
         impl #support::FieldType for #model {
             type Plain = Self;
-            const INFO: #support::TypeInfo = #support::TypeInfo::model(<Self as #support::Model>::__spec);
+            const INFO: #support::TypeInfo = #support::TypeInfo::model(&__SPEC);
         }
 
         impl #support::FromValue for #model {
             #[inline(never)]
-            #[allow(irrefutable_let_patterns, unused_mut, clippy::let_unit_value)]
+            #[allow(irrefutable_let_patterns, unused_mut, clippy::let_unit_value, clippy::question_mark)]
             fn from_value(value: &#support::Value) -> ::core::result::Result<Self, #support::Error> {
-                let mut slots = (#(::core::option::Option::<#types>::None,)*);
-                __SPEC.read(value, &mut [#(&mut slots.#positions),*])?;
+                let mut slots = (#(::core::option::Option::<#support::ManuallyDrop<#types>>::None,)*);
+                if let ::core::result::Result::Err(error) = __SPEC.read(value, &mut [#(&mut slots.#positions),*]) {
+                    return ::core::result::Result::Err(error);
+                }
                 let (#(::core::option::Option::Some(#locals),)*) = slots else { #support::unfilled() };
-                ::core::result::Result::Ok(Self { #(#idents: #locals),* })
+                ::core::result::Result::Ok(Self { #(#idents: #support::ManuallyDrop::into_inner(#locals)),* })
             }
         }
 

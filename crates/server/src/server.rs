@@ -14,7 +14,8 @@ use crate::{
 /// A provider and its types. Adding a type builds no schema, so start-up stays quick.
 #[must_use]
 pub struct Server<P> {
-    registry: Registry,
+    /// Boxed, since each added type moves it.
+    registry: Box<Registry>,
     provider: PhantomData<fn() -> P>,
 }
 
@@ -41,10 +42,14 @@ impl<P: Provider> Server<P> {
     /// The provider `P`, with no types yet.
     pub fn new() -> Self {
         const { refuse_reserved_names::<P::Config>(None) };
-        Self { registry: Registry::new(Typed::<P, role::Provider>::NEW), provider: PhantomData }
+        Self {
+            registry: Registry::new(Typed::<P, role::Provider>::NEW).into(),
+            provider: PhantomData,
+        }
     }
 
     /// Adds a managed resource.
+    #[inline(always)]
     pub fn resource<R: Resource<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<R>(Some(Kind::Resource)) };
         self.registry.resource(R::NAME, Typed::<R, role::Resource>::NEW);
@@ -52,18 +57,21 @@ impl<P: Provider> Server<P> {
     }
 
     /// Gives a resource that was added its identity.
+    #[inline(always)]
     pub fn identity<R: Identified<Provider = P>>(mut self) -> Self {
         self.registry.identity(R::NAME, Typed::<R, role::Identity>::NEW);
         self
     }
 
     /// Lets `terraform query` list a resource that was added with its identity.
+    #[inline(always)]
     pub fn list<R: Listed<Provider = P>>(mut self) -> Self {
         self.registry.list(R::NAME, Typed::<R, role::List>::NEW);
         self
     }
 
     /// Adds a data source.
+    #[inline(always)]
     pub fn data_source<D: DataSource<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<D>(Some(Kind::DataSource)) };
         self.registry.data_source(D::NAME, Typed::<D, role::DataSource>::NEW);
@@ -71,6 +79,7 @@ impl<P: Provider> Server<P> {
     }
 
     /// Adds the data source that looks a resource up.
+    #[inline(always)]
     pub fn lookup<R: Lookup<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<R::Query>(Some(Kind::DataSource)) };
         self.registry.data_source(R::NAME, Typed::<R, role::Lookup>::NEW);
@@ -78,6 +87,7 @@ impl<P: Provider> Server<P> {
     }
 
     /// Adds an ephemeral resource.
+    #[inline(always)]
     pub fn ephemeral<E: Ephemeral<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<E>(Some(Kind::Ephemeral)) };
         self.registry.ephemeral(E::NAME, Typed::<E, role::Ephemeral>::NEW);
@@ -85,18 +95,21 @@ impl<P: Provider> Server<P> {
     }
 
     /// Adds an action.
+    #[inline(always)]
     pub fn action<A: Action<Provider = P>>(mut self) -> Self {
         self.registry.action(A::NAME, Typed::<A, role::Action>::NEW);
         self
     }
 
     /// Adds a state store.
+    #[inline(always)]
     pub fn state_store<S: StateStore<Provider = P>>(mut self) -> Self {
         self.registry.state_store(S::NAME, Typed::<S, role::StateStore>::NEW);
         self
     }
 
     /// Adds a function that is marked [`#[function]`](macro@crate::function).
+    #[inline(always)]
     pub fn function<F: ProviderFunction>(mut self) -> Self {
         self.registry.function(F::NAME, Typed::<F, role::Function>::NEW);
         self

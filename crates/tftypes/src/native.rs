@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
 
-use crate::{Error, Map, Number, Set, Step, Text, Value};
+use crate::{Error, List, Map, Number, Step, Text, Value};
 
 /// A Rust type that can be read from a [`Value`].
 ///
@@ -194,47 +194,68 @@ impl<T: ToValue> ToValue for Option<T> {
 /// Reads a list, a set or a tuple.
 impl<T: FromValue> FromValue for Vec<T> {
     fn from_value(value: &Value) -> Result<Self, Error> {
-        let elements =
-            value.as_slice().ok_or_else(|| Error::mismatch("a list or set", value.describe()))?;
-        let step =
-            if matches!(value.concrete(), Value::Set(_)) { Step::Member } else { Step::Index };
-        let mut read = Vec::with_capacity(elements.len());
-        for (index, element) in elements.iter().enumerate() {
-            read.push(element.to().map_err(|error| error.within(step(index)))?);
-        }
+        let mut read = Vec::with_capacity(value.as_slice().map_or(0, <[_]>::len));
+        read_elements(value, &mut |element| {
+            read.push(T::from_value(element)?);
+            Ok(())
+        })?;
         Ok(read)
     }
 }
 
-fn write_elements<'a, T: ToValue + 'a>(
-    elements: impl ExactSizeIterator<Item = &'a T>,
+// The loops are not generic, since a large provider has thousands of kinds of element.
+fn read_elements(
+    value: &Value,
+    read: &mut dyn FnMut(&Value) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let elements =
+        value.as_slice().ok_or_else(|| Error::mismatch("a list or set", value.describe()))?;
+    let step = if matches!(value.concrete(), Value::Set(_)) { Step::Member } else { Step::Index };
+    let mut elements = elements.iter().enumerate();
+    elements
+        .try_for_each(|(index, element)| read(element).map_err(|error| error.within(step(index))))
+}
+
+type Write<'a> = &'a mut dyn FnMut(usize) -> Result<Value, Error>;
+
+fn write_elements(
+    slots: &mut [Value],
     step: fn(usize) -> Step,
-) -> Result<Vec<Value>, Error> {
-    let mut written = Vec::with_capacity(elements.len());
-    for (index, element) in elements.enumerate() {
-        written.push(element.to_value().map_err(|error| error.within(step(index)))?);
+    write: Write<'_>,
+) -> Result<(), Error> {
+    for (index, slot) in slots.iter_mut().enumerate() {
+        slot.fill(write(index).map_err(|error| error.within(step(index)))?);
     }
-    Ok(written)
+    Ok(())
+}
+
+fn write_list(len: usize, write: Write<'_>) -> Result<Value, Error> {
+    List::build(len, |slots| write_elements(slots, Step::Index, write)).map(Value::List)
+}
+
+fn write_set(len: usize, write: Write<'_>) -> Result<Value, Error> {
+    let mut slots: Vec<_> = (0..len).map(|_| Value::Null).collect();
+    write_elements(&mut slots, Step::Member, write).map(|()| Value::Set(slots.into()))
 }
 
 impl<T: ToValue> ToValue for [T] {
     fn to_value(&self) -> Result<Value, Error> {
-        Ok(Value::List(write_elements(self.iter(), Step::Index)?.into()))
+        write_list(self.len(), &mut |index| self[index].to_value())
     }
 }
 
 impl<T: ToValue> ToValue for Vec<T> {
     fn to_value(&self) -> Result<Value, Error> {
-        self.as_slice().to_value()
+        write_list(self.len(), &mut |index| self[index].to_value())
     }
 }
 
-impl Set {
+impl Value {
     /// Writes Rust values as a set.
-    pub fn try_from_items<'a, T: ToValue + 'a>(
-        items: impl ExactSizeIterator<Item = &'a T>,
+    pub fn set_of<'a, T: ToValue + 'a>(
+        mut items: impl ExactSizeIterator<Item = &'a T>,
     ) -> Result<Self, Error> {
-        write_elements(items, Step::Member).map(Self::from)
+        write_set(items.len(), &mut |_| items.next().map_or(Ok(Self::Null), T::to_value))
     }
 }
 
@@ -246,7 +267,7 @@ impl<T: FromValue + Ord> FromValue for BTreeSet<T> {
 
 impl<T: ToValue> ToValue for BTreeSet<T> {
     fn to_value(&self) -> Result<Value, Error> {
-        Set::try_from_items(self.iter()).map(Value::Set)
+        Value::set_of(self.iter())
     }
 }
 
@@ -258,7 +279,7 @@ impl<T: FromValue + Eq + Hash, S: BuildHasher + Default> FromValue for HashSet<T
 
 impl<T: ToValue, S> ToValue for HashSet<T, S> {
     fn to_value(&self) -> Result<Value, Error> {
-        Set::try_from_items(self.iter()).map(Value::Set)
+        Value::set_of(self.iter())
     }
 }
 

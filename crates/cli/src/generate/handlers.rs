@@ -159,7 +159,7 @@ impl<'a> Item<'a> {
         };
         methods
             .iter()
-            .map(|method| format!("    server = server.{method}::<{module}::{ident}>();\n"))
+            .map(|method| source::server_call(&format!("{method}::<{module}::{ident}>()")))
             .collect()
     }
 
@@ -358,12 +358,14 @@ fn write_function(
     }
     let rename = (ident.trim_start_matches("r#") != name).then(|| format!("rename = {name:?}"));
     let summary = format!("summary = {:?}", function.summary);
-    let options: Vec<_> =
-        rename.into_iter().chain([summary]).chain(source::deprecation(&function.docs)).collect();
-    let (comment, options, returns) =
-        (source::comment("", &function.docs), options.join(", "), out.ty(returns));
+    let options = rename.into_iter().chain([summary]).chain(source::deprecation(&function.docs));
+    let (comment, options, returns) = (
+        source::comment("", &function.docs),
+        source::attribute("", "function", options),
+        out.ty(returns),
+    );
     out.item(format!(
-        "{comment}#[function({options})]\n#[allow(unused_variables)]\n\
+        "{comment}{options}#[allow(unused_variables)]\n\
          pub fn {ident}(\n{parameters}) -> Result<{returns}> {{\n    not_written({name:?})\n}}\n"
     ));
 }

@@ -12,7 +12,7 @@ use tfschema::{Docs, Kind, ProviderSchema};
 use super::handlers::Item;
 use super::models::{Id, Models};
 use super::names::{Names, plain};
-use super::source::Source;
+use super::source::{Source, WIDTH};
 
 /// A provider with more fields than this is split, to keep each rebuild to a few seconds.
 const ONE_CRATE: usize = 3000;
@@ -197,7 +197,7 @@ impl Layout {
         let mut crates: BTreeMap<&str, Vec<&File<'_>>> = BTreeMap::new();
         files.iter().for_each(|file| crates.entry(&file.crate_name).or_default().push(file));
         let (name, provider_type) = (self.provider.clone(), files[0].item.ident());
-        let (mut dependencies, mut additions) = (String::new(), String::new());
+        let [mut dependencies, mut additions, mut profiles] = [const { String::new() }; 3];
         for (&crate_name, files) in &crates {
             let library = self.library(crate_name, files, provider_type);
             self.out.insert(format!("{}/lib.rs", self.source_folder(crate_name)), library);
@@ -210,6 +210,7 @@ impl Layout {
                 );
                 self.out.insert(format!("crates/{crate_name}/Cargo.toml"), package);
                 dependencies += &format!("{name}-{crate_name}.path = \"crates/{crate_name}\"\n");
+                profiles += &format!("{name}-{crate_name}.opt-level = \"z\"\n");
                 additions += &format!("    server = {name}_{crate_name}::add(server);\n");
             }
         }
@@ -218,6 +219,7 @@ impl Layout {
             let library = format!("use tfserver::Server;\n\n{}", adder(&server, &additions));
             self.out.insert("src/lib.rs".into(), library);
             self.out.insert("build.rs".into(), BUILD_SCRIPT.into());
+            profiles.insert_str(0, MODEL_PROFILES);
         }
         let package = package(
             &format!("terraform-provider-{}", name.replace('_', "-")),
@@ -225,10 +227,10 @@ impl Layout {
         );
         self.out.insert(
             "Cargo.toml".into(),
-            format!("{package}\n{}", WORKSPACE.replace("$tfserver", &tfserver())),
+            format!("{package}\n{}{profiles}", WORKSPACE.replace("$tfserver", &tfserver())),
         );
         self.out.insert("src/main.rs".into(), MAIN.replace("$name", &name));
-        self.out.insert("rustfmt.toml".into(), "max_width = 140\n".into());
+        self.out.insert("rustfmt.toml".into(), format!("max_width = {WIDTH}\n"));
         self.out.insert(".gitignore".into(), "/target\n".into());
     }
 
@@ -291,13 +293,14 @@ tfserver = $tfserver
 [profile.dev]
 debug = "line-tables-only"
 
-# The time goes into the libraries. Models gain little from optimisation, and are slow to optimise.
 [profile.release]
-opt-level = 1
+codegen-units = 1
 strip = true
+"#;
 
-[profile.release.package."*"]
-opt-level = 3
+const MODEL_PROFILES: &str = r#"
+# The time goes into the libraries. Models gain little from more optimisation, which takes minutes.
+[profile.release.package]
 "#;
 
 const BUILD_SCRIPT: &str = r#"fn main() {

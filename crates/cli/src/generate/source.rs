@@ -68,10 +68,14 @@ impl<'a> Source<'a> {
                 .chain(kind)
                 .chain(deprecation(docs));
             body += &comment("    ", docs);
-            body += &format!("{}    pub {ident}: {},\n", attribute("    ", options), self.ty(ty));
+            body +=
+                &format!("{}    pub {ident}: {},\n", attribute("    ", "tf", options), self.ty(ty));
         }
-        let (comment, options, newline) =
-            (comment("", docs), attribute("", options), if body.is_empty() { "" } else { "\n" });
+        let (comment, options, newline) = (
+            comment("", docs),
+            attribute("", "tf", options),
+            if body.is_empty() { "" } else { "\n" },
+        );
         self.item(format!(
             "{comment}#[derive(Model)]\n{options}pub struct {name} {{{newline}{body}}}\n"
         ));
@@ -114,9 +118,32 @@ pub(super) fn deprecation(docs: &Docs) -> Option<String> {
     })
 }
 
-fn attribute(indent: &str, options: impl Iterator<Item = String>) -> String {
-    let options = options.collect::<Vec<_>>().join(", ");
-    if options.is_empty() { options } else { format!("{indent}#[tf({options})]\n") }
+/// The width of a line in the generated `rustfmt.toml`. What is too long breaks as rustfmt would.
+pub(super) const WIDTH: usize = 140;
+
+pub(super) fn attribute(indent: &str, name: &str, options: impl Iterator<Item = String>) -> String {
+    let options: Vec<_> = options.collect();
+    let joined = options.join(", ");
+    let line = format!("{indent}#[{name}({joined})]\n");
+    match options.len() {
+        0 => String::new(),
+        count if line.len() <= WIDTH && (count == 1 || joined.len() <= WIDTH * 7 / 10) => line,
+        _ => {
+            let options = options.join(&format!(",\n{indent}    "));
+            format!("{indent}#[{name}(\n{indent}    {options}\n{indent})]\n")
+        }
+    }
+}
+
+/// The statement that calls a method on `server` and keeps the result.
+pub(super) fn server_call(call: &str) -> String {
+    let fits = |text: &String| text.lines().all(|line| line.len() <= WIDTH);
+    let whole = format!("    server = server.{call};\n");
+    let broken = [
+        format!("    server =\n        server.{call};\n"),
+        format!("    server = server\n        .{call};\n"),
+    ];
+    if fits(&whole) { whole } else { broken.into_iter().find(fits).unwrap_or(whole) }
 }
 
 /// A doc comment from which the derive gets the description back, to the byte.

@@ -82,7 +82,7 @@ impl Builder {
         for declared in spec.fields {
             match declared.info.form {
                 Form::Model(inner) if declared.is(spec::FLATTEN) => {
-                    let Some(inner) = self.block(inner()) else { continue };
+                    let Some(inner) = self.block(inner) else { continue };
                     fields.extend_from_slice(inner.fields());
                     behavior.validators.extend_from_slice(&inner.behavior().validators);
                     behavior.modifiers.extend_from_slice(&inner.behavior().modifiers);
@@ -113,7 +113,7 @@ impl Builder {
                 self.ty(element).map(|(ty, contents)| (nesting.of(ty), contents))
             }
             Form::Model(spec) => {
-                self.block(spec()).map(|block| (block.ty().clone(), block.contents()))
+                self.block(spec).map(|block| (block.ty().clone(), block.contents()))
             }
         }
     }
@@ -131,14 +131,14 @@ impl Builder {
                 | Form::Collection(_, &TypeInfo { form: Form::Model(model), .. }),
             ) if !spec.is(spec::OBJECT) => {
                 if spec.description.is_empty() {
-                    docs = model().docs(model().description);
+                    docs = model.docs(model.description);
                 }
                 if info.has_own_spellings() {
                     mistake = Some(
                         "`canonical` works on a whole value, so around models it needs `#[tf(object)]` on the field",
                     );
                 }
-                nested_shape(spec, Nested::new(nesting, self.block(model())?))
+                nested_shape(spec, Nested::new(nesting, self.block(model)?))
             }
             _ => {
                 let (ty, within) = self.ty(info)?;

@@ -42,7 +42,7 @@ pub(super) enum Form {
     String,
     Dynamic,
     Collection(Nesting, &'static TypeInfo),
-    Model(fn() -> &'static ModelSpec),
+    Model(&'static ModelSpec),
 }
 
 impl TypeInfo {
@@ -71,7 +71,7 @@ impl TypeInfo {
     }
 
     #[doc(hidden)]
-    pub const fn model(spec: fn() -> &'static ModelSpec) -> Self {
+    pub const fn model(spec: &'static ModelSpec) -> Self {
         Self::of(Form::Model(spec))
     }
 
@@ -166,7 +166,7 @@ impl TypeInfo {
                     element.check(child).map_err(|error| error.within(step))
                 })?;
             }
-            Form::Model(spec) => super::spec::first_error(spec().layout().block.validate(value))?,
+            Form::Model(spec) => super::spec::first_error(spec.layout().block.validate(value))?,
             _ => {}
         }
         self.check_own(value)
@@ -229,7 +229,7 @@ impl TypeInfo {
         match (self.canonical, self.form) {
             (Some(canonical), _) => canonical(value).unwrap_or_else(|_| value.clone()),
             (_, Form::Model(spec)) => {
-                let block = &spec().layout().block;
+                let block = &spec.layout().block;
                 let value = with_defaults(block, value).unwrap_or_else(|| value.clone());
                 block.canonical(&value).unwrap_or(value)
             }

@@ -77,7 +77,7 @@ pub trait Model: FieldType<Plain = Self> {
     const __NAMES: &'static [&'static str];
 
     #[doc(hidden)]
-    fn __spec() -> &'static spec::ModelSpec;
+    const __SPEC: &'static spec::ModelSpec;
 
     /// With `salvage`, a field that cannot be written is null, so that the rest can be saved.
     #[doc(hidden)]
@@ -85,12 +85,12 @@ pub trait Model: FieldType<Plain = Self> {
 
     /// The fields, built on first use and then shared.
     fn block() -> &'static Arc<Block> {
-        &Self::__spec().layout().block
+        &Self::__SPEC.layout().block
     }
 
     /// The fields with the struct's own description, at version 0.
     fn schema() -> Schema {
-        Self::__spec().schema()
+        Self::__SPEC.schema()
     }
 }
 
@@ -101,10 +101,7 @@ impl Model for () {
     type Fields = ();
     const FIELDS: () = ();
     const __NAMES: &'static [&'static str] = &[];
-
-    fn __spec() -> &'static spec::ModelSpec {
-        &EMPTY
-    }
+    const __SPEC: &'static spec::ModelSpec = &EMPTY;
 
     fn __write(&self, _: bool) -> Result<tftypes::Value, tftypes::Error> {
         self.to_value()
@@ -113,5 +110,5 @@ impl Model for () {
 
 impl FieldType for () {
     type Plain = Self;
-    const INFO: TypeInfo = TypeInfo::model(Self::__spec);
+    const INFO: TypeInfo = TypeInfo::model(&EMPTY);
 }

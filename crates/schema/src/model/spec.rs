@@ -2,6 +2,7 @@
 //! Keeping that code here, and not generic, is what keeps a large provider quick to compile.
 #![allow(missing_docs)]
 
+pub use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
 
 use tftypes::{Error, FromValue, List, Map, Object, ToValue, Type, Value};
@@ -113,7 +114,7 @@ impl ModelSpec {
         Schema { version: 0, block: self.layout().block.clone(), docs }
     }
 
-    /// Fills all of `slots`, which are the struct's fields in the order declared.
+    /// Fills all of `slots` or none. They are the struct's fields in the order declared.
     pub fn read(&'static self, value: &Value, slots: &mut [&mut dyn Slot]) -> Result<(), Error> {
         let object =
             value.as_object().ok_or_else(|| Error::mismatch("an object", value.describe()))?;
@@ -121,7 +122,10 @@ impl ModelSpec {
         let in_place = object.ty().has_same_names(layout.block.object_type());
         let reader =
             Reader { spec: self, layout, value, fields: in_place.then(|| object.fields()) };
-        slots.iter_mut().enumerate().try_for_each(|(index, slot)| reader.fill(index, *slot))
+        let filling = Filling(slots);
+        filling.0.iter_mut().enumerate().try_for_each(|(index, slot)| reader.fill(index, *slot))?;
+        std::mem::forget(filling);
+        Ok(())
     }
 
     /// `fields` are the struct's, in the order declared.
@@ -180,15 +184,35 @@ fn cut_to_depth(block: &Block, value: &Value, salvage: bool) -> Result<Value, Er
 }
 
 /// A field that is yet to be read. Reading each with a `?` of its own would give every one a way out
-/// that drops those before it, which takes the optimiser minutes for a few hundred fields.
+/// that drops those before it, which takes the optimiser minutes for a few hundred fields. So a
+/// model's own code drops nothing, and [`Filling`] does that for it.
 pub trait Slot {
     fn fill(&mut self, value: &Value) -> Result<(), Error>;
+    fn clear(&mut self);
 }
 
-impl<T: FromValue> Slot for Option<T> {
+impl<T: FromValue> Slot for Option<ManuallyDrop<T>> {
     fn fill(&mut self, value: &Value) -> Result<(), Error> {
-        *self = Some(T::from_value(value)?);
+        match T::from_value(value) {
+            Ok(read) => *self = Some(ManuallyDrop::new(read)),
+            Err(error) => return Err(error),
+        }
         Ok(())
+    }
+
+    fn clear(&mut self) {
+        if let Some(read) = self.take() {
+            ManuallyDrop::into_inner(read);
+        }
+    }
+}
+
+/// Clears the slots after an error or a panic.
+struct Filling<'a, 'b>(&'a mut [&'b mut dyn Slot]);
+
+impl Drop for Filling<'_, '_> {
+    fn drop(&mut self) {
+        self.0.iter_mut().for_each(|slot| slot.clear());
     }
 }
 

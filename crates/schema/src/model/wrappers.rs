@@ -58,12 +58,16 @@ impl<T> From<T> for Computed<T> {
 
 impl<T: FromValue> FromValue for Computed<T> {
     fn from_value(value: &Value) -> Result<Self, Error> {
-        match value.to() {
-            _ if value.is_null() => Ok(Self::Null),
-            _ if value.is_unknown() => Ok(Self::Unknown),
+        if value.is_null() {
+            return Ok(Self::Null);
+        } else if value.is_unknown() {
+            return Ok(Self::Unknown);
+        }
+        match T::from_value(value) {
+            Ok(known) => Ok(Self::Known(known)),
             // A plan hook can leave part of it unknown, which `T` may have no way to say.
             Err(_) if !value.is_wholly_known() => Ok(Self::Unknown),
-            read => read.map(Self::Known),
+            Err(error) => Err(error),
         }
     }
 }
@@ -265,6 +269,6 @@ impl<T: FromValue> FromValue for Set<T> {
 
 impl<T: ToValue> ToValue for Set<T> {
     fn to_value(&self) -> Result<Value, Error> {
-        tftypes::Set::try_from_items(self.iter()).map(Value::Set)
+        Value::set_of(self.iter())
     }
 }

@@ -32,10 +32,14 @@ pub(crate) struct Entry<H: ?Sized, S = Schema> {
     schema: OnceLock<Box<Result<S, Diagnostic>>>,
     pub(crate) has_no_validate_hook: AtomicBool,
     pub(crate) has_no_plan_hook: AtomicBool,
-    pub(crate) handler: H,
+    pub(crate) handler: Box<H>,
 }
 
-fn entry<H, S>(kind: Option<Kind>, name: impl Into<Name>, handler: H) -> Arc<Entry<H, S>> {
+fn entry<H: ?Sized, S>(
+    kind: Option<Kind>,
+    name: impl Into<Name>,
+    handler: Box<H>,
+) -> Arc<Entry<H, S>> {
     let (has_no_validate_hook, has_no_plan_hook) = Default::default();
     Arc::new(Entry {
         name: name.into(),
@@ -103,8 +107,8 @@ impl<H: ?Sized, S> Section<H, S> {
         Self { kind, entries: HashMap::default(), bad_name: None }
     }
 
-    fn add(&mut self, entry: Arc<Entry<H, S>>) {
-        let name = entry.name.clone();
+    fn add(&mut self, name: Name, handler: Box<H>) {
+        let entry = entry(self.kind, name.clone(), handler);
         if self.entries.insert(name.clone(), entry).is_some() || name.is_empty() {
             self.bad_name = Some(name);
         }
@@ -150,11 +154,17 @@ impl<H: ?Sized, S> Section<H, S> {
     }
 }
 
+/// No code is made for each type, since start-up would page it in from all over a large binary.
 macro_rules! adders {
     ($($(#[$doc:meta])* $method:ident: $handler:ident in $section:ident;)+) => {$(
         $(#[$doc])*
+        #[inline(always)]
         pub fn $method(&mut self, name: impl Into<Cow<'static, str>>, handler: impl $handler) -> &mut Self {
-            self.$section.add(entry(self.$section.kind, name, handler));
+            #[inline(never)]
+            fn add(registry: &mut Registry, name: Name, handler: Box<dyn $handler>) {
+                registry.$section.add(name, handler);
+            }
+            add(self, name.into(), Box::new(handler));
             self
         }
     )+};
@@ -164,7 +174,7 @@ impl Registry {
     /// A provider with no types yet.
     pub fn new(provider: impl ProviderHandler) -> Self {
         Self {
-            provider: entry(None, "the provider", provider),
+            provider: entry(None, "the provider", Box::new(provider)),
             provider_meta: None,
             resources: Section::new(Some(Kind::Resource)),
             identities: Section::new(Some(Kind::Identity)),
@@ -180,7 +190,7 @@ impl Registry {
     /// Lets modules have a `provider_meta` block with the handler's schema.
     pub fn provider_meta(&mut self, handler: impl Handler) -> &mut Self {
         // No name is reserved in that block, just as none is in an action's.
-        self.provider_meta = Some(entry(Some(Kind::Action), "provider_meta", handler));
+        self.provider_meta = Some(entry(Some(Kind::Action), "provider_meta", Box::new(handler)));
         self
     }
 
