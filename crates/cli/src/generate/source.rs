@@ -142,6 +142,7 @@ pub(super) fn server_call(call: &str) -> String {
     let broken = [
         format!("    server =\n        server.{call};\n"),
         format!("    server = server\n        .{call};\n"),
+        format!("    server = server\n        .{};\n", call.replace("()", "(\n        )")),
     ];
     if fits(&whole) { whole } else { broken.into_iter().find(fits).unwrap_or(whole) }
 }
