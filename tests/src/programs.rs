@@ -38,10 +38,15 @@ pub fn provider(name: &str) -> PathBuf {
         .unwrap_or_else(|| panic!("the {name} provider is missing: run scripts/install-programs"))
 }
 
+/// The Go that was installed, or else the one on the `PATH`.
+pub fn go() -> PathBuf {
+    find("go/bin/go").unwrap_or_else(|| "go".into())
+}
+
 /// Builds the Go program in `folder` of the workspace. Fails if Go is missing.
 pub fn build_go(folder: &str) -> std::io::Result<PathBuf> {
     let binary = output_folder().join(format!("go-{}", folder.replace('/', "-")));
-    let mut go = Command::new(find("go/bin/go").unwrap_or_else(|| "go".into()));
+    let mut go = Command::new(go());
     go.args(["build", "-buildvcs=false", "-o"]).arg(&binary).env("CGO_ENABLED", "0");
     let status = go.current_dir(workspace().join(folder)).status()?;
     if status.success() {

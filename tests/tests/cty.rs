@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
-use tfsmith_tests::draw::{Draw, for_seeds};
+use tfsmith_fuzz::draw::{Draw, for_seeds};
 use tfsmith_tests::programs;
 use tftypes::{AttributeType, Number, ObjectType, Refinements, Type, Value, json, msgpack};
 
@@ -19,7 +19,7 @@ const BATCH: u64 = 2_500;
 
 /// Batches of seeds. `CTY_CASES` sets how many cases each test runs.
 fn batches() -> impl Iterator<Item = Range<u64>> {
-    let cases = std::env::var("CTY_CASES").map_or(5_000, |cases| cases.parse().unwrap());
+    let cases = crate::support::setting("CTY_CASES", 5_000);
     (0..u64::div_ceil(cases, BATCH)).map(|batch| batch * BATCH..(batch + 1) * BATCH)
 }
 

@@ -1,12 +1,15 @@
 //! Signals and deaths in the middle of an apply.
 
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use tftest::{Workspace, value};
 
-use crate::support::{Running, eventually, is_running, lab_workspace, read, signal, under_clis};
+use crate::support::{
+    Running, debugged, eventually, is_running, lab_workspace, read, setting, signal, under_clis,
+};
 
 /// Starts an apply in a process group of its own, with its sockets in the workspace's `tmp`.
 fn start_apply(workspace: &Workspace) -> Running {
@@ -83,14 +86,54 @@ under_clis! {
             assert_eq!(sockets(&workspace), 0);
         }
     }
+
+    fn a_provider_outlives_a_client_that_vanishes_mid_call(cli) {
+        let (mut workspace, lab) = lab_workspace(cli, &faulty("wait"));
+        let (_provider, _, reattach) = debugged(lab.command().arg("--debug").current_dir(workspace.path()));
+        let apply = start_apply(workspace.env("TF_REATTACH_PROVIDERS", reattach));
+        eventually("the object is made", || journal(&workspace).contains("created it"));
+        drop(apply);
+        eventually("the handler is asked to finish", || journal(&workspace).contains("stopped waiting"));
+        assert!(workspace.write("main.tf", faulty("own_tls")).apply().contains("1 added"));
+    }
+
+    fn a_peer_that_says_nothing_holds_nothing_up(cli) {
+        let (workspace, _provider) = lab_workspace(cli, &faulty("wait"));
+        let mut apply = start_apply(&workspace);
+        eventually("the object is made", || journal(&workspace).contains("created it"));
+        let folders = workspace.path().join("tmp").read_dir().unwrap();
+        let socket = folders.map(|folder| folder.unwrap().path().join("grpc")).find(|path| path.exists()).unwrap();
+        let _silent: Vec<_> = (0..50).map(|_| UnixStream::connect(&socket).unwrap()).collect();
+        signal(apply.0.id(), Signal::INT);
+        apply.0.wait().unwrap();
+        assert_eq!(workspace.instance("lab_faulty.it")["status"], value!("tainted"));
+        assert!(journal(&workspace).ends_with("shutdown\n"));
+        assert_eq!((group_members(&apply), sockets(&workspace)), (vec![], 0));
+    }
+
+    fn closed_output_loses_nothing(cli) {
+        let main = faulty("panic_after_checkpoint") + "\n" + &faulty("print_a_lot").replace("\"it\"", "\"loud\"");
+        for redirections in ["2>&-", "> >(head -n 1) 2> >(:)"] {
+            let (mut workspace, lab) = lab_workspace(cli, &main);
+            let folder = workspace.path().to_owned();
+            // Another process writes the script: a child of this one could inherit it while open, and keep it from running.
+            let script = format!("#!/usr/bin/env bash\nexec {:?} {redirections}", lab.path);
+            let mut write = std::process::Command::new("sh");
+            write.args(["-c", r#"printf %s "$0" >"$1" && chmod +x "$1""#, &script, "terraform-provider-lab"]);
+            assert!(write.current_dir(&folder).status().unwrap().success());
+            workspace.use_binaries(crate::support::LAB, folder).env("TF_LOG_PROVIDER", "trace");
+            let failure = workspace.try_run(&["apply", "-auto-approve"]).unwrap_err();
+            failure.assert_mentions("lab_faulty.loud: Creation complete").assert_mentions("the handler was told to panic");
+            assert_eq!(workspace.instance("lab_faulty.it")["status"], value!("tainted"));
+        }
+    }
 }
 
 /// `INTERRUPTED_APPLIES` sets how many there are.
 #[test]
 #[ignore = "needs Terraform"]
 fn applies_hit_at_random_lose_no_object() {
-    let rounds = std::env::var("INTERRUPTED_APPLIES").map_or(12, |rounds| rounds.parse().unwrap());
-    for seed in 0..rounds {
+    for seed in 0..setting("INTERRUPTED_APPLIES", 12) {
         let mut random = fastrand::Rng::with_seed(seed);
         let failing = if seed % 3 == 2 { random.u32(0..20) } else { 20 };
         let main = format!(

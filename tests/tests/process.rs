@@ -130,6 +130,7 @@ fn a_debugged_provider_serves_both_versions_until_ctrl_c() {
     let local = Program::provider("local");
     let (mut provider, _, value) = debugged(local.command().arg("-debug"));
     let reattach = Reattach::parse(&value).unwrap().remove("hashicorp/local").unwrap();
+    let _silent = std::os::unix::net::UnixStream::connect(reattach.address.to_string()).unwrap();
     block_on(async {
         for version in Version::ALL {
             let provider = Reattach { version, ..reattach.clone() }.connect().await.unwrap();
@@ -139,6 +140,15 @@ fn a_debugged_provider_serves_both_versions_until_ctrl_c() {
     signal(provider.0.id(), Signal::INT);
     assert!(provider.0.wait().unwrap().success());
     assert!(!std::path::Path::new(&reattach.address.to_string()).exists());
+}
+
+#[test]
+fn a_host_that_has_stopped_reading_leaves_no_socket() {
+    let (lab, (_, nobody_reads)) = (Program::provider("lab"), std::io::pipe().unwrap());
+    let (sockets, mut command) = (tempfile::tempdir().unwrap(), lab.command());
+    command.envs([tfproto::MAGIC_COOKIE]).env("PLUGIN_UNIX_SOCKET_DIR", sockets.path());
+    let output = command.stdout(nobody_reads).output().unwrap();
+    assert_eq!((output.status.code(), sockets.path().read_dir().unwrap().count()), (Some(1), 0));
 }
 
 #[tokio::test]

@@ -65,7 +65,10 @@ impl Program {
     pub(crate) fn new(name: &str) -> Self {
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let path = folder.path().join(name);
-        std::fs::hard_link(env!("CARGO_BIN_EXE_stand-in"), &path).unwrap();
+        // Under an emulator, this is a script that starts it.
+        let wrapper = std::env::var_os("STAND_IN_WRAPPER");
+        std::fs::hard_link(wrapper.unwrap_or(env!("CARGO_BIN_EXE_stand-in").into()), &path)
+            .unwrap();
         Self { path, folder }
     }
 
@@ -106,6 +109,11 @@ pub(crate) fn lab_workspace(cli: &Path, main: &str) -> (Workspace, Program) {
         .write("provider.tf", "provider \"lab\" {\njournal = \"journal\"\n}\n")
         .write("main.tf", main);
     (workspace, program)
+}
+
+/// How many cases to run: `default`, unless the variable `name` says otherwise.
+pub(crate) fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |count| count.parse().unwrap())
 }
 
 pub(crate) fn read(path: impl AsRef<Path>) -> String {

@@ -107,6 +107,8 @@ fn parse_part(text: &str, is_first: bool) -> Option<(Option<Step>, &str)> {
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().enumerate().try_for_each(|(index, part)| match part {
+            // A path would quote a name such as `3des`, which here would read back as a key.
+            Some(Step::Attribute(name)) => write!(f, "{}{name}", if index == 0 { "" } else { "." }),
             Some(step) => crate::display::write_step(f, step, index == 0),
             None => f.write_str("[*]"),
         })

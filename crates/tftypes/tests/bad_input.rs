@@ -173,4 +173,9 @@ fn declared_lengths_are_not_trusted() {
     let wide = Type::list(Type::object((0..2000).map(|n| (n.to_string(), Type::Bool))));
     let error = json::decode(format!("[{}{{}}]", "{},".repeat(2000)), &wide).unwrap_err();
     assert_eq!(error.message(), "too many attributes are missing for input of this size");
+    let padded = format!("[{}{{}}{}]", "{},".repeat(5000), " ".repeat(1 << 20));
+    let too_many = "there are over 10000000 elements and attributes in all";
+    assert_eq!(json::decode(padded, &wide).unwrap_err().message(), too_many);
+    let ty = format!(r#"["tuple",[{}"bool"]]"#, r#""bool","#.repeat(tftypes::MAX_VALUES / 4));
+    assert_eq!(Type::from_json(ty.as_bytes()).unwrap_err().message(), too_many);
 }

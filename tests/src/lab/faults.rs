@@ -26,6 +26,8 @@ enum Fault {
     /// Takes seven seconds, and only then has a checkpoint.
     SlowCheckpoint,
     PrintALot,
+    /// Sets rustls up for the whole process, as an HTTP client might.
+    OwnTls,
     ChangeName,
     LeaveUnknown,
     ReturnNan,
@@ -84,7 +86,21 @@ impl Faulty {
         self.seen.set(format!("{:?} {module:?}", cx.private::<String>("planned")?));
         match self.fault {
             Some(Fault::PanicAfterCheckpoint) => panic!("the handler was told to panic"),
-            Some(Fault::Wait) => cx.wait().until(|| async { Ok(Check::<()>::Pending) }).await?,
+            Some(Fault::Wait) => {
+                let waited = cx.wait().until(|| async { Ok(Check::<()>::Pending) }).await;
+                cx.provider().record("stopped waiting")?;
+                waited?;
+            }
+            #[allow(deprecated, reason = "this takes ring, since the default is slow to build")]
+            Some(Fault::OwnTls) => {
+                let crypto = rustls::crypto::ring::default_provider();
+                crypto.install_default().map_err(|_| "rustls has been set up already")?;
+                let trusting = rustls::ClientConfig::builder()
+                    .with_root_certificates(rustls::RootCertStore::empty());
+                let config = trusting.with_no_client_auth().into();
+                rustls::ClientConnection::new(config, "localhost".try_into()?)?
+                    .write_tls(&mut Vec::new())?;
+            }
             Some(Fault::WaitBriefly) => {
                 cx.until_stopped(tokio::time::sleep(Duration::from_millis(fastrand::u64(0..300))))
                     .await?

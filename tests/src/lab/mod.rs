@@ -2,6 +2,7 @@
 //! misbehaves when its configuration says to.
 
 mod faults;
+mod fragile;
 mod history;
 mod operations;
 mod shapes;
@@ -11,6 +12,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use tfserver::prelude::*;
+
+use self::fragile::pass;
 
 /// The provider, once configured.
 pub struct Lab {
@@ -38,11 +41,15 @@ impl Provider for Lab {
 
     async fn configure(Settings { journal, endpoint }: Settings, _: &Call) -> Result<Self> {
         assert!(endpoint != "panic", "configure was told to panic");
-        Ok(Self { journal, endpoint })
+        pass("configure", Ok(Self { journal, endpoint }))
+    }
+
+    fn validate(_: View<'_, Settings>, _: &Call) -> Result<()> {
+        pass("validate_provider", Ok(()))
     }
 
     async fn shutdown(&self) {
-        let _ = self.record("shutdown");
+        let _ = self.record(pass("shutdown", "shutdown"));
     }
 }
 
@@ -105,7 +112,7 @@ use echo_resource;
 
 /// The provider with all of its types.
 pub fn server() -> Server<Lab> {
-    [shapes::add, faults::add, history::add, operations::add]
+    [shapes::add, faults::add, fragile::add, history::add, operations::add]
         .into_iter()
         .fold(Server::new().provider_meta::<Meta>(), |server, add| add(server))
 }

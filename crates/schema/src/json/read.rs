@@ -95,12 +95,12 @@ impl<'a> Reader<'a> {
 
     fn block(&mut self, raw: &'a RawValue, depth: usize) -> Result<(Arc<Block>, Docs), Error> {
         if let Some(known) = self.blocks.get(raw.get()) {
-            return Ok(known.clone());
+            return deeper(depth, known.0.depth()).map(|_| known.clone());
         }
         let record: format::Block<&RawValue> = parse(raw.get())?;
         let mut all = self.attributes(record.attributes, depth)?;
         all.extend(fields(record.block_types, |name, record| {
-            let (block, docs) = self.block(record.block, deeper(depth)?)?;
+            let (block, docs) = self.block(record.block, deeper(depth, 1)?)?;
             let (min_items, max_items) =
                 (record.min_items, Some(record.max_items).filter(|&max| max > 0));
             Ok(Field {
@@ -127,7 +127,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Vec<Field>, Error> {
         fields(records, |name, record| {
             let shape = match record.nested_type {
-                Some(raw) => Shape::Attributes(self.nested_type(raw, deeper(depth)?)?),
+                Some(raw) => Shape::Attributes(self.nested_type(raw, deeper(depth, 1)?)?),
                 None => Shape::Value(read_type(record.ty)?),
             };
             let (required, optional) = (
@@ -154,7 +154,7 @@ impl<'a> Reader<'a> {
 
     fn nested_type(&mut self, raw: &'a RawValue, depth: usize) -> Result<Nested, Error> {
         if let Some(known) = self.nested_types.get(raw.get()) {
-            return Ok(known.clone());
+            return deeper(depth, known.block.depth()).map(|_| known.clone());
         }
         let record: format::NestedType<&RawValue> = parse(raw.get())?;
         let nesting =
@@ -164,8 +164,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn deeper(depth: usize) -> Result<usize, Error> {
-    if depth < MAX_NESTING { Ok(depth + 1) } else { Err(crate::check::too_deep()) }
+fn deeper(depth: usize, levels: usize) -> Result<usize, Error> {
+    if depth + levels <= MAX_NESTING { Ok(depth + levels) } else { Err(crate::check::too_deep()) }
 }
 
 fn function(record: format::Function<&RawValue>) -> Result<Function, Error> {

@@ -238,6 +238,17 @@ impl<'a> Draw<'a> {
         refined.into()
     }
 
+    /// `bytes` cut short, or with one byte changed or added.
+    pub fn damaged(&mut self, mut bytes: Vec<u8>) -> Vec<u8> {
+        let (at, byte) = (self.below(bytes.len()), self.below(256) as u8);
+        match self.below(3) {
+            0 => bytes.truncate(at),
+            1 if !bytes.is_empty() => bytes[at] = byte,
+            _ => bytes.insert(at, byte),
+        }
+        bytes
+    }
+
     /// The value written another way, which is usually still equal and sometimes just not.
     pub fn respelled(&mut self, value: &Value) -> Value {
         let respell = |_: &_, part: Value| {

@@ -1,0 +1,4 @@
+//! Fuzzes a plugin's first line of output.
+#![cfg_attr(fuzzing, no_main)]
+
+tfsmith_fuzz::target!(handshake_line);

@@ -1,0 +1,240 @@
+//! A provider whose schema and configurations are drawn.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use tfschema::model::TypeInfo;
+use tfschema::{Block, Field, Keep, Nested, Nesting, Presence, Replace, Schema, Shape};
+use tfserver::runtime::*;
+use tfserver::{Call, Result};
+use tftypes::{Object, Type, Value};
+
+use crate::draw::Draw;
+
+pub(crate) struct Drawn;
+
+impl tfserver::Provider for Drawn {
+    const SOURCE: &str = "example.com/tfsmith/drawn";
+    type Config = ();
+
+    async fn configure((): (), _: &Call) -> Result<Self> {
+        Ok(Self)
+    }
+}
+
+const ANY_CASE: TypeInfo =
+    TypeInfo::STRING.with_canonical(|text| Ok(text.to::<String>()?.to_uppercase().into()));
+
+fn leaf(draw: &mut Draw<'_>, ty: &Type) -> Value {
+    match ty {
+        Type::Number => draw.below(2).into(),
+        Type::List(element) => Value::list(draw.several(2, |draw| leaf(draw, element))),
+        Type::Set(element) => Value::set(draw.several(2, |draw| leaf(draw, element))),
+        _ => draw.pick(&["a", "b", "A", "c"]).into(),
+    }
+}
+
+fn attribute(draw: &mut Draw<'_>, name: String) -> Field {
+    let ty = draw.pick(&[
+        Type::String,
+        Type::String,
+        Type::Number,
+        Type::list(Type::String),
+        Type::set(Type::Number),
+    ]);
+    let presence = draw.pick(&[
+        Presence::Optional,
+        Presence::Required,
+        Presence::Computed,
+        Presence::OptionalComputed,
+        Presence::OptionalComputed,
+    ]);
+    let mut field = Field::new(name, ty.clone(), presence);
+    let behavior = &mut field.behavior;
+    behavior.rust_type = (ty == Type::String && draw.once_in(3)).then_some(&ANY_CASE);
+    behavior.null_is_empty =
+        presence == Presence::Optional && ty.element().is_some() && draw.once_in(2);
+    behavior.default =
+        (presence == Presence::OptionalComputed && draw.once_in(2)).then(|| leaf(draw, &ty));
+    behavior.replace = if draw.once_in(10) { Replace::Always } else { Replace::Never };
+    if presence.is_computed() && behavior.default.is_none() {
+        behavior.keep = if behavior.replace.is_never() {
+            draw.pick(&[Keep::Never, Keep::Always, Keep::UnlessNull])
+        } else {
+            Keep::Always
+        };
+    }
+    field
+}
+
+/// A block of at most `depth` levels.
+pub(crate) fn block(draw: &mut Draw<'_>, depth: usize, may_have_blocks: bool) -> Arc<Block> {
+    let field = |index: usize| {
+        let name = format!("f{index}");
+        if depth == 0 || !draw.once_in(2) {
+            return attribute(draw, name);
+        }
+        let is_block = may_have_blocks && !draw.once_in(3);
+        let nesting = draw.pick(
+            &[
+                Nesting::Set,
+                Nesting::List,
+                Nesting::Set,
+                Nesting::Map,
+                Nesting::Single,
+                Nesting::Group,
+            ][..5 + usize::from(is_block)],
+        );
+        let nested = Nested::new(nesting, block(draw, depth - 1, is_block));
+        let key = nested
+            .block
+            .fields()
+            .iter()
+            .find(|field| field.presence == Presence::Required)
+            .map(|field| field.name.clone());
+        let mut field = match is_block {
+            true => Field::block(name, nested),
+            false => Field::new(
+                name,
+                Shape::Attributes(nested),
+                draw.pick(&[Presence::Optional, Presence::Optional, Presence::OptionalComputed]),
+            ),
+        };
+        field.behavior.key.extend(
+            key.filter(|_| matches!(nesting, Nesting::List | Nesting::Set) && draw.once_in(3)),
+        );
+        field.behavior.replace = if draw.once_in(15) { Replace::Always } else { Replace::Never };
+        field
+    };
+    Block::new((0..2 + depth).map(field).collect::<Vec<_>>())
+}
+
+/// A configuration that is mostly `earlier`, if there is one.
+pub(crate) fn config(draw: &mut Draw<'_>, block: &Block, earlier: &Value) -> Value {
+    let child = |index: usize| {
+        let (field, kept) = (&block.fields()[index], Block::field_of(earlier, index));
+        let is_changed = earlier.is_null() || draw.once_in(4);
+        match field.nested() {
+            _ if field.presence == Presence::Computed => Value::Null,
+            Some(nested) if nested.nesting == Nesting::Group => config(draw, &nested.block, kept),
+            _ if is_changed && !field.presence.is_required() && draw.once_in(3) => field.absent(),
+            None if is_changed => leaf(draw, &field.ty()),
+            Some(nested) if is_changed || !kept.is_null() => {
+                elements(draw, nested, kept, is_changed)
+            }
+            _ => kept.clone(),
+        }
+    };
+    Object::from_fn(block.object_type(), child).into()
+}
+
+fn elements(draw: &mut Draw<'_>, nested: &Nested, earlier: &Value, is_reshaped: bool) -> Value {
+    if nested.nesting.is_single() {
+        return config(draw, &nested.block, earlier);
+    }
+    let mut elements: Vec<Value> =
+        earlier.children().map(|(_, element)| config(draw, &nested.block, element)).collect();
+    if is_reshaped {
+        elements.retain(|_| !draw.once_in(3));
+        elements.extend(draw.several(3, |draw| config(draw, &nested.block, &Value::Null)));
+        let turn = draw.below(elements.len());
+        elements.rotate_left(turn);
+    }
+    match nested.nesting {
+        Nesting::Map => Value::map(["x", "y", "z"].into_iter().zip(elements)),
+        Nesting::Set => Value::set(elements),
+        _ => Value::list(elements),
+    }
+}
+
+/// A service that decides computed values, and hands everything back in its own spelling.
+pub(crate) struct Service(pub(crate) Arc<Block>);
+
+fn fresh(ty: &Type) -> Value {
+    static COUNT: AtomicU32 = AtomicU32::new(100);
+    match ty {
+        Type::Number => COUNT.fetch_add(1, Ordering::Relaxed).into(),
+        Type::String => format!("id-{}", COUNT.fetch_add(1, Ordering::Relaxed)).into(),
+        Type::List(element) if element.as_ref() == &Type::String => Value::list([fresh(element)]),
+        Type::Set(element) if element.as_ref() == &Type::Number => Value::set([fresh(element)]),
+        _ => Value::Null,
+    }
+}
+
+fn served(block: &Block, value: &Value) -> Value {
+    let child = |index: usize| {
+        let (field, child) = (&block.fields()[index], Block::field_of(value, index));
+        match (field.nested(), child) {
+            (_, Value::Unknown(_)) => fresh(&field.ty()),
+            (_, Value::Null) if field.behavior.null_is_empty => {
+                tftypes::value!([]).convert(&field.ty()).unwrap()
+            }
+            (None, _) if child.len() == Some(0) && field.behavior.null_is_empty => Value::Null,
+            (None, _) => field.canonical(child).into_owned(),
+            (Some(nested), Value::Set(set)) => {
+                Value::set(set.iter().rev().map(|element| served(&nested.block, element)))
+            }
+            (Some(nested), _) => {
+                nested.try_map(child, |element| Ok(served(&nested.block, element))).unwrap()
+            }
+        }
+    };
+    Object::from_fn(block.object_type(), child).into()
+}
+
+impl Handler for Service {
+    fn schema(&self) -> Schema {
+        self.0.clone().into()
+    }
+}
+
+#[async_trait]
+impl ResourceHandler for Service {
+    async fn create(&self, planned: &Value, _: Applying<'_>) -> Result<Value> {
+        Ok(served(&self.0, planned))
+    }
+
+    async fn read(&self, state: &Value, _: &Call) -> Result<Option<Value>> {
+        Ok(Some(served(&self.0, state)))
+    }
+
+    async fn update(&self, planned: &Value, _: &Value, _: Applying<'_>) -> Result<Value> {
+        Ok(served(&self.0, planned))
+    }
+
+    async fn delete(&self, _: &Value, _: &Call) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl DataSourceHandler for Service {
+    async fn read(&self, config: &Value, _: &Call) -> Result<Value> {
+        Ok(served(&self.0, config))
+    }
+}
+
+#[async_trait]
+impl EphemeralHandler for Service {
+    async fn open(&self, config: &Value, _: &Call) -> Result<Value> {
+        Ok(served(&self.0, config))
+    }
+}
+
+pub(crate) fn describe(block: &Block) -> String {
+    let field = |field: &Field| {
+        let inner = field.nested().map_or(field.ty().to_string(), |nested| {
+            format!("{:?} {{{}}}", nested.nesting, describe(&nested.block))
+        });
+        let tfschema::Behavior { default, keep, replace, key, null_is_empty, rust_type, .. } =
+            &field.behavior;
+        format!(
+            "\n{} {:?} block={} {default:?} {keep:?} {replace:?} {key:?} {null_is_empty} {} {inner}",
+            field.name,
+            field.presence,
+            field.is_block(),
+            rust_type.is_some()
+        )
+    };
+    block.fields().iter().map(field).collect()
+}
