@@ -1,11 +1,15 @@
 //! What the benchmarks share. `docs/performance.md` has the method and the figures.
 
-pub mod compare;
-pub mod echo;
-// Depending on the tests' crate for this would build every example with optimisation.
-#[path = "../../tests/src/programs.rs"]
-pub mod programs;
+pub mod calls;
+pub mod driver;
+pub mod provider;
+pub mod report;
+pub mod rows;
+pub mod shapes;
 pub mod workloads;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+// Depending on the tests' crate for these would build every example with optimisation.
+#[path = "../../tests/src/programs.rs"]
+pub mod programs;
+#[path = "../../tests/src/usage.rs"]
+pub mod usage;

@@ -1,6 +1,9 @@
-//! The values that are measured, as state of the resources in [`crate::echo`].
+//! The values that are measured, as state of the resources in [`crate::provider`].
 
 use tftypes::{Value, value};
+
+use crate::calls::Change;
+use crate::provider::{Item, Ordered, Unordered, Wide};
 
 /// A small resource with ten tags.
 pub fn item() -> Value {
@@ -25,13 +28,12 @@ pub fn rules(count: usize, about: &str) -> Value {
     value!({ id: "id", name: "first", rule: rules })
 }
 
-/// Two branches of three twigs, with `leaves` on each twig.
-pub fn tree(leaves: usize) -> Value {
-    let level = |name: &str, count: usize, each: &dyn Fn(usize) -> Value| {
-        (name.to_owned(), Value::list((0..count).map(each)))
-    };
-    let leaf = |path: String| value!({ id: path, name: path });
-    let twig = |b, t| Value::map([level("leaf", leaves, &|l| leaf(format!("{b}/{t}/{l}")))]);
-    let (_, branches) = level("branch", 2, &|b| Value::map([level("twig", 3, &|t| twig(b, t))]));
-    value!({ id: "id", name: "first", branch: branches })
+/// A change to each of the four resources, by the workload's name. The last two have `count` rules.
+pub fn changes(count: usize) -> [(&'static str, Change); 4] {
+    [
+        ("item", Change::of::<Item>(&item(), "name")),
+        ("wide", Change::of::<Wide>(&wide(), "field_0")),
+        ("list", Change::of::<Ordered>(&rules(count, "rule"), "name")),
+        ("set", Change::of::<Unordered>(&rules(count, "rule"), "name")),
+    ]
 }

@@ -7,18 +7,20 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use criterion::Criterion;
 use tfhandshake::Protocol;
 use tfhandshake::host::{Options, Plugin};
 use tfhost::proto::MAGIC_COOKIE;
 use tfhost::proto::messages::*;
 use tfhost::schema::{Block, Kind};
-use tfsmith_benches::compare::{self, Work, row};
+use tfsmith_benches::calls::Call;
+use tfsmith_benches::driver::Driver;
 use tfsmith_benches::programs;
+use tfsmith_benches::rows::{Target, Unit};
+use tfsmith_benches::usage::peak_memory_kib;
 use tftypes::{Object, Value};
-use tokio::runtime::Runtime;
 
-use crate::{Clock, OURS, launch, peak_memory_kib, repeated};
+use crate::compare::{Suite, Work, beats, median, record};
+use crate::contenders::{Contender, installed};
 
 /// How long a launch took, and its peak memory in KiB.
 type Launched = (Duration, u64);
@@ -80,16 +82,11 @@ fn deep_config(block: &Block, copies: usize) -> Value {
     config.into()
 }
 
-fn plans<'a>(runtime: &'a Runtime, program: &Path, type_name: &str, copies: usize) -> Work<'a> {
-    let provider = runtime.block_on(launch(program));
-    let block = &runtime.block_on(provider.schema_of(Kind::Resource, type_name)).unwrap().block;
-    let config = DynamicValue::from_object(deep_config(block, copies), block).unwrap();
-    println!(
-        "=> {type_name}: {} schema nodes, {} bytes of configuration",
-        size(block),
-        config.msgpack.len()
-    );
-    let config = Some(config);
+fn plans(program: &Path, type_name: &str, copies: usize) -> Work<'static> {
+    let driver = Driver::launch(Command::new(program), None).unwrap();
+    let block =
+        &driver.block_on(driver.provider().schema_of(Kind::Resource, type_name)).unwrap().block;
+    let config = DynamicValue::from_object(deep_config(block, copies), block).ok();
     let request = PlanResourceChangeRequest {
         type_name: type_name.into(),
         prior_state: config.clone(),
@@ -97,13 +94,16 @@ fn plans<'a>(runtime: &'a Runtime, program: &Path, type_name: &str, copies: usiz
         config,
         ..Default::default()
     };
-    repeated(runtime, provider, request, Clock::ProviderCpu)
+    let plan = Call::plan(request, block);
+    Box::new(move |count| driver.run(&plan, count, 1).unwrap().cpu)
 }
 
-pub(crate) fn rows(criterion: &mut Criterion, runtime: &Runtime) {
-    let ours = programs::workspace().join("target/aws/target/release/terraform-provider-aws");
-    let both = Some(&*ours).filter(|ours| ours.exists()).zip(programs::find_provider("aws"));
-    let Some((ours, real)) = compare::peer("AWS", both.ok_or("run scripts/build-aws")) else {
+pub(crate) fn rows(suite: &mut Suite) {
+    let built = programs::workspace().join("target/aws");
+    let ours = &*built.join("target/release/terraform-provider-aws");
+    let both =
+        std::fs::read_to_string(built.join("build-times")).ok().zip(programs::find_provider("aws"));
+    let Some((build_times, real)) = installed("AWS", both.ok_or("run scripts/build-aws")) else {
         return;
     };
 
@@ -111,32 +111,44 @@ pub(crate) fn rows(criterion: &mut Criterion, runtime: &Runtime) {
     let certificate = BASE64_STANDARD.encode(certificate.cert.der());
     let certificate =
         format!("-----BEGIN CERTIFICATE-----\n{certificate}\n-----END CERTIFICATE-----\n");
-    let measures: [(_, Measure<'_>); 2] = [
-        ("aws/handshake", &|program| to_handshake_line(program, &certificate)),
-        ("aws/schema", &|program| runtime.block_on(to_schema(program))),
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let measures: [(_, Measure<'_>, _, _); 2] = [
+        ("aws/handshake", &|program| to_handshake_line(program, &certificate), 30.0, 20.0),
+        ("aws/schema", &|program| runtime.block_on(to_schema(program)), 25.0, 10.0),
     ];
-    let (real, small) = (&*real, Path::new(OURS));
-    for (name, once) in measures {
+    let small = Contender::Ours.command().unwrap();
+    let all =
+        [("", ours), ("real provider", &*real), ("five types", Path::new(small.get_program()))];
+    let mut is_selected = false;
+    for (name, once, faster, smaller) in measures {
         let launches = |program| -> Work<'_> {
             Box::new(move |count| (0..count).map(|_| once(program).0).sum())
         };
-        row(
-            criterion,
-            name,
-            || launches(ours),
-            || {
-                println!("=> peak memory: {} KiB | real {} KiB", once(ours).1, once(real).1);
-                vec![("real", launches(real)), ("five types", launches(small))]
-            },
-        );
+        let peers =
+            || all[1..].iter().map(|&(name, program)| (name, Some(launches(program)))).collect();
+        if suite.time(name, &[beats("real provider", faster)], || launches(ours), peers) {
+            let memory = all.map(|(name, program)| {
+                (name, Some(median((0..3).map(|_| once(program).1 as f64 * 1024.0))))
+            });
+            record(
+                &format!("{name}-memory"),
+                Unit::Memory,
+                &[beats("real provider", smaller)],
+                memory.into(),
+            );
+            is_selected = true;
+        }
+    }
+    if is_selected {
+        let sizes =
+            all.map(|(name, program)| (name, Some(program.metadata().unwrap().len() as f64)));
+        record("aws/binary", Unit::Size, &[Target::Below(80e6)], sizes.into());
+        let builds = [("aws/build-for-release", 600.0), ("aws/build-after-an-edit", 15.0)];
+        for ((name, limit), seconds) in builds.into_iter().zip(build_times.split_whitespace()) {
+            record(name, Unit::Time, &[Target::Below(limit)], vec![("", seconds.parse().ok())]);
+        }
     }
     for type_name in ["aws_sqs_queue", "aws_wafv2_web_acl_rule", "aws_quicksight_dashboard"] {
-        let plans = |copies| plans(runtime, ours, type_name, copies);
-        row(
-            criterion,
-            &format!("aws/plan-cpu/{type_name}"),
-            || plans(1),
-            || vec![("ten times the blocks", plans(10))],
-        );
+        suite.growth(&format!("aws-plan/{type_name}"), 1, |copies| plans(ours, type_name, copies));
     }
 }

@@ -1,14 +1,17 @@
 //! `tftypes` beside go-cty and Go's tftypes, on the same bytes.
 
+use std::cell::LazyCell;
 use std::hint::black_box;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use tfsmith_benches::compare::{self, Work, row, timed};
 use tfsmith_benches::{programs, workloads};
 use tftypes::msgpack::{self, View};
 use tftypes::{Bytes, Error, Type, Value, json, value};
+
+use crate::compare::{Suite, Work, beats, timed};
+use crate::contenders::installed;
 
 fn rules_type(collection: fn(Type) -> Type) -> Type {
     let rule = [("cidr", Type::String), ("port", Type::Number), ("description", Type::String)];
@@ -77,19 +80,13 @@ fn in_go<'a>(go: &'a Path, folder: &'a Path, library: &'a str, operation: &'a st
     })
 }
 
-fn main() {
-    let criterion = &mut compare::criterion();
-    let go = compare::peer("Go", programs::build_go("benches/peers/codec"));
-    let folder = tempfile::tempdir().unwrap();
+pub(crate) fn rows(suite: &mut Suite) {
+    let go = &LazyCell::new(|| installed("Go", programs::build_go("benches/peers/codec")));
+    let folder = &tempfile::tempdir().unwrap();
     let peers = |operation: &'static str| {
-        let (go, folder) = (go.as_deref(), folder.path());
-        move || {
-            let both = |go| {
-                ["go-cty", "tftypes"]
-                    .map(|library| (library, in_go(go, folder, library, operation)))
-            };
-            go.into_iter().flat_map(both).collect()
-        }
+        let library =
+            move |name| (name, go.as_deref().map(|go| in_go(go, folder.path(), name, operation)));
+        move || ["go-cty", "tftypes"].map(library).into()
     };
     for (name, value, ty) in &samples() {
         let value = &value.convert(ty).unwrap();
@@ -99,14 +96,15 @@ fn main() {
             std::fs::write(folder.path().join(file), bytes).unwrap();
         }
         let value = &msgpack::decode(packed.clone(), ty).unwrap();
+        let target = |times| Vec::from_iter((*name == "list-1000").then(|| beats("go-cty", times)));
         let decode = || timed(move || msgpack::decode(packed.clone(), ty).unwrap());
-        row(criterion, &format!("decode/{name}"), decode, peers("decode"));
+        suite.time(&format!("codec/decode/{name}"), &target(20.0), decode, peers("decode"));
         let view = || timed(move || read(&View::new(packed, ty), ty).unwrap());
-        row(criterion, &format!("view/{name}"), view, peers("decode"));
+        suite.time(&format!("codec/view/{name}"), &target(40.0), view, peers("decode"));
         let encode = || timed(move || msgpack::encode(value, ty).unwrap());
-        row(criterion, &format!("encode/{name}"), encode, peers("encode"));
+        suite.time(&format!("codec/encode/{name}"), &target(30.0), encode, peers("encode"));
         let from_json = || timed(move || json::decode(text.clone(), ty).unwrap());
-        row(criterion, &format!("json/{name}"), from_json, peers("json"));
+        suite.time(&format!("codec/json/{name}"), &target(30.0), from_json, peers("json"));
     }
 
     let elements = |count| {
@@ -119,11 +117,11 @@ fn main() {
         let elements = elements(count);
         timed(move || Value::set(elements.iter().cloned()))
     };
-    row(criterion, "set/build-10000", || build(10_000), || vec![("100,000", build(100_000))]);
+    suite.growth("growth/values/build-a-set", 10_000, build);
     let equal = |count| {
         let (forwards, backwards) =
             (Value::set(elements(count)), Value::set(elements(count).into_iter().rev()));
         timed(move || assert!(forwards == backwards))
     };
-    row(criterion, "set/compare-10000", || equal(10_000), || vec![("100,000", equal(100_000))]);
+    suite.growth("growth/values/compare-sets", 10_000, equal);
 }

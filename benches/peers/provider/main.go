@@ -1,96 +1,20 @@
-// Command provider is the twin of src/echo.rs, on terraform-plugin-framework.
+// Command provider is the twin of src/provider.rs, on terraform-plugin-framework.
 package main
 
 import (
 	"context"
-	"fmt"
 	"log"
-	"reflect"
 
+	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
-	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/statestore"
 )
-
-type attributes = map[string]schema.Attribute
-
-type item struct {
-	ID      types.String      `tfsdk:"id"`
-	Name    string            `tfsdk:"name"`
-	Size    *int64            `tfsdk:"size"`
-	Enabled *bool             `tfsdk:"enabled"`
-	Tags    map[string]string `tfsdk:"tags"`
-}
-
-type rules struct {
-	ID   types.String `tfsdk:"id"`
-	Name string       `tfsdk:"name"`
-	Rule []struct {
-		CIDR        string  `tfsdk:"cidr"`
-		Port        int64   `tfsdk:"port"`
-		Description *string `tfsdk:"description"`
-	} `tfsdk:"rule"`
-}
-
-// echo is a resource that hands values back through its model.
-type echo struct {
-	name       string
-	model      reflect.Type
-	attributes attributes
-	blocks     map[string]schema.Block
-}
-
-func (e echo) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = "bench_" + e.name
-}
-
-func (e echo) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	keep := []planmodifier.String{stringplanmodifier.UseStateForUnknown()}
-	all := attributes{"id": schema.StringAttribute{Computed: true, PlanModifiers: keep}}
-	for name, attribute := range e.attributes {
-		all[name] = attribute
-	}
-	resp.Schema = schema.Schema{Attributes: all, Blocks: e.blocks}
-}
-
-func (e echo) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	model := reflect.New(e.model).Interface()
-	resp.Diagnostics.Append(req.Plan.Get(ctx, model)...)
-	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
-	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), "id")...)
-}
-
-func (e echo) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	model := reflect.New(e.model).Interface()
-	resp.Diagnostics.Append(req.State.Get(ctx, model)...)
-	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
-}
-
-func (e echo) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	model := reflect.New(e.model).Interface()
-	resp.Diagnostics.Append(req.Plan.Get(ctx, model)...)
-	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
-}
-
-func (echo) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
-
-func wide() echo {
-	strings := attributes{}
-	fields := []reflect.StructField{{Name: "ID", Type: reflect.TypeFor[types.String](), Tag: `tfsdk:"id"`}}
-	for n := range 200 {
-		name := fmt.Sprint("field_", n)
-		strings[name] = schema.StringAttribute{Optional: true}
-		tag := reflect.StructTag(fmt.Sprintf("tfsdk:%q", name))
-		fields = append(fields, reflect.StructField{Name: fmt.Sprint("F", n), Type: reflect.TypeFor[*string](), Tag: tag})
-	}
-	return echo{name: "wide", model: reflect.StructOf(fields), attributes: strings}
-}
 
 type bench struct{}
 
@@ -102,32 +26,39 @@ func (bench) Schema(context.Context, provider.SchemaRequest, *provider.SchemaRes
 
 func (bench) Configure(context.Context, provider.ConfigureRequest, *provider.ConfigureResponse) {}
 
-func (bench) DataSources(context.Context) []func() datasource.DataSource { return nil }
-
-func (bench) Resources(context.Context) (all []func() resource.Resource) {
-	name := schema.StringAttribute{Required: true}
-	rule := schema.NestedBlockObject{Attributes: attributes{
-		"cidr":        schema.StringAttribute{Required: true},
-		"port":        schema.Int64Attribute{Required: true},
-		"description": schema.StringAttribute{Optional: true},
-	}}
-	withRules := func(kind string, block schema.Block) echo {
-		return echo{kind, reflect.TypeFor[rules](), attributes{"name": name}, map[string]schema.Block{"rule": block}}
-	}
-	for _, each := range []echo{
-		{name: "item", model: reflect.TypeFor[item](), attributes: attributes{
-			"name":    name,
-			"size":    schema.Int64Attribute{Optional: true},
-			"enabled": schema.BoolAttribute{Optional: true},
-			"tags":    schema.MapAttribute{Optional: true, ElementType: types.StringType},
-		}},
-		wide(),
-		withRules("list", schema.ListNestedBlock{NestedObject: rule}),
-		withRules("set", schema.SetNestedBlock{NestedObject: rule}),
-	} {
+func (bench) Resources(context.Context) []func() resource.Resource {
+	all := []func() resource.Resource{func() resource.Resource { return thingResource{} }}
+	for _, each := range echoes() {
 		all = append(all, func() resource.Resource { return each })
 	}
 	return all
+}
+
+func (bench) DataSources(context.Context) (all []func() datasource.DataSource) {
+	for _, each := range echoes() {
+		all = append(all, func() datasource.DataSource { return source{each} })
+	}
+	return all
+}
+
+func (bench) ListResources(context.Context) []func() list.ListResource {
+	return []func() list.ListResource{func() list.ListResource { return thingResource{} }}
+}
+
+func (bench) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
+	return []func() ephemeral.EphemeralResource{func() ephemeral.EphemeralResource { return thingEphemeral{} }}
+}
+
+func (bench) Actions(context.Context) []func() action.Action {
+	return []func() action.Action{func() action.Action { return thingAction{} }}
+}
+
+func (bench) StateStores(context.Context) []func() statestore.StateStore {
+	return []func() statestore.StateStore{func() statestore.StateStore { return thingStore{} }}
+}
+
+func (bench) Functions(context.Context) []func() function.Function {
+	return []func() function.Function{func() function.Function { return reverse{} }}
 }
 
 func main() {

@@ -1,5 +1,8 @@
-//! The provider that the benchmarks launch.
+//! The provider that the benchmarks measure.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    tfsmith_benches::echo::server().serve()
+    tfsmith_benches::provider::server().serve()
 }
