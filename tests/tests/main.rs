@@ -20,6 +20,7 @@ mod load;
 mod local;
 mod mirror;
 mod models;
+mod newcomer;
 mod operations;
 mod panics;
 mod planning;

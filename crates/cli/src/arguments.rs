@@ -1,8 +1,9 @@
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-/// Inspect and call any Terraform provider, without Terraform.
+/// Start, document and release a Terraform provider, or call any provider without Terraform.
 ///
 /// Configuration is JSON, from a file or from standard input (`-`), and may leave out whatever is
 /// optional. The exit code is 0 on success, 1 on failure and 2 for a mistake in the arguments.
@@ -15,6 +16,14 @@ pub(crate) struct Arguments {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Start a provider project
+    New(New),
+    /// Build the provider in this project, and run Terraform or OpenTofu with it
+    Dev(Dev),
+    /// Write a provider's documentation, as the registry lays it out
+    Docs(Docs),
+    /// Build, zip and sign a release of the provider in this project
+    Package(Package),
     /// Show what a provider offers, or the schema of one type or function
     Schema(Schema),
     /// Show what applying a configuration to one resource would do
@@ -31,6 +40,83 @@ pub(crate) enum Command {
     Call(Call),
     /// Write a Rust provider that has the same schema, and handlers to fill in
     Generate(Generate),
+}
+
+#[derive(Args)]
+pub(crate) struct New {
+    /// The provider's name, such as `acme`
+    pub(crate) name: String,
+    /// Its address in `required_providers` [default: example.com/demo/NAME]
+    #[arg(long, value_name = "ADDRESS")]
+    pub(crate) source: Option<String>,
+    /// The folder to write to [default: terraform-provider-NAME]
+    #[arg(long, short, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) crates: CratesFrom,
+}
+
+#[derive(Args)]
+#[command(
+    next_help_heading = "Where the project gets tfsmith's crates, by default where this command came from"
+)]
+pub(crate) struct CratesFrom {
+    /// A git repository
+    #[arg(long, value_name = "URL")]
+    pub(crate) git: Option<String>,
+    /// A commit of that repository
+    #[arg(long, requires = "git")]
+    pub(crate) rev: Option<String>,
+    /// A checkout on this machine
+    #[arg(long, value_name = "DIR", conflicts_with = "git")]
+    pub(crate) path: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Dev {
+    /// Build with optimisation
+    #[arg(long)]
+    pub(crate) release: bool,
+    /// Such as `terraform plan`. Its exit code becomes this command's
+    #[arg(required = true, trailing_var_arg = true)]
+    pub(crate) command: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub(crate) struct Docs {
+    /// Any provider's binary [default: build the one in this project]
+    pub(crate) binary: Option<PathBuf>,
+    /// The folder to write to [default: docs]
+    #[arg(long, short, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+    /// The folder with the examples [default: examples]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) examples: Option<PathBuf>,
+    /// Write nothing, and fail if any page is not as it would be written
+    #[arg(long)]
+    pub(crate) check: bool,
+    /// Overwrite pages that have been edited
+    #[arg(long, conflicts_with = "check")]
+    pub(crate) force: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Package {
+    /// A Rust target to build for, any number of times [default: this machine's]
+    #[arg(long = "target", value_name = "TRIPLE")]
+    pub(crate) targets: Vec<String>,
+    /// Build nothing, and take each binary from DIR/TRIPLE/release
+    #[arg(long, value_name = "DIR")]
+    pub(crate) built_in: Option<PathBuf>,
+    /// The folder to write to [default: dist]
+    #[arg(long, short, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+    /// The gpg key to sign with [default: gpg's own choice]
+    #[arg(long, value_name = "ID")]
+    pub(crate) key: Option<String>,
+    /// Make no signature, which a mirror does not need
+    #[arg(long, conflicts_with = "key")]
+    pub(crate) unsigned: bool,
 }
 
 /// Which provider to talk to, and how to print.
@@ -170,4 +256,6 @@ pub(crate) struct Generate {
     /// Overwrite files that have been edited
     #[arg(long)]
     pub(crate) force: bool,
+    #[command(flatten)]
+    pub(crate) crates: CratesFrom,
 }

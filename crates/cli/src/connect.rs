@@ -26,7 +26,14 @@ impl Target {
         } else {
             self.binary.clone()
         };
-        let launch = Launch::new(Command::new(path));
+        let mut command = Command::new(path);
+        // Our own providers log only at the level that they are given.
+        if self.log
+            && ["TF_LOG", "TF_LOG_PROVIDER"].iter().all(|name| std::env::var_os(name).is_none())
+        {
+            command.env("TF_LOG_PROVIDER", "trace");
+        }
+        let launch = Launch::new(command);
         let log = |line: &str| drop(writeln!(std::io::stderr(), "{}", printable(line)));
         Ok(if self.log { launch.on_log(log) } else { launch }.start().await?)
     }

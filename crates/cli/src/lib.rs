@@ -2,9 +2,16 @@
 
 mod arguments;
 mod connect;
+mod dev;
+mod docs;
+mod files;
 mod generate;
 mod input;
+mod new;
+mod origin;
+mod package;
 mod plan_output;
+mod project;
 mod query;
 mod resource;
 mod schema;
@@ -26,7 +33,7 @@ pub fn main() -> ExitCode {
     let Arguments { command } = Arguments::parse();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     match runtime.map_err(Error::from).and_then(|runtime| runtime.block_on(run(command))) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         // Whoever reads the output has seen enough, as `head` has.
         Err(error)
             if error
@@ -46,8 +53,12 @@ pub fn main() -> ExitCode {
     }
 }
 
-async fn run(command: Command) -> Result {
-    match command {
+async fn run(command: Command) -> Result<ExitCode> {
+    let done = match command {
+        Command::New(arguments) => new::run(arguments),
+        Command::Dev(arguments) => return dev::run(arguments),
+        Command::Docs(arguments) => docs::run(arguments).await,
+        Command::Package(arguments) => package::run(arguments),
         Command::Schema(arguments) => schema::run(arguments).await,
         Command::Plan(arguments) => resource::plan(arguments).await,
         Command::Apply(arguments) => resource::apply(arguments).await,
@@ -56,7 +67,8 @@ async fn run(command: Command) -> Result {
         Command::Data(arguments) => query::data(arguments).await,
         Command::Call(arguments) => query::call(arguments).await,
         Command::Generate(arguments) => generate::run(arguments).await,
-    }
+    };
+    done.map(|()| ExitCode::SUCCESS)
 }
 
 /// Prints errors or warnings, with their headings in `colour`.

@@ -34,6 +34,7 @@ pub(crate) fn derive(
             let check = quote! {
                 .with_check(|value| #support::check_newtype(&#inner, value, &__VALIDATORS))
                 .with_fit(|ty| #support::fit_newtype(&#inner, ty, &__VALIDATORS))
+                .with_requirements(|| #support::newtype_requirements(&#inner, &__VALIDATORS))
             };
             (table, check)
         })

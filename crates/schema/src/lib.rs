@@ -7,6 +7,8 @@ mod diagnostic;
 mod field;
 pub mod json;
 pub mod model;
+#[doc(hidden)]
+pub mod notes;
 pub mod pairing;
 mod provider;
 pub mod rules;

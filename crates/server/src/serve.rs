@@ -37,6 +37,7 @@ pub(crate) fn main(source: &str, provider: impl Served) -> ExitCode {
         [] => None,
         ["debug"] => Some(Network::Private),
         ["debug=tcp"] => Some(Network::Loopback),
+        ["source"] => return exit(0, &mut std::io::stdout(), source.to_owned()),
         ["h" | "help"] => return exit(0, &mut std::io::stdout(), usage(source)),
         _ => {
             return exit(
@@ -124,7 +125,11 @@ fn usage(source: &str) -> String {
     format!(
         r#"This is the provider {source}, a plugin that Terraform or OpenTofu starts.
 
-To use this build, put the following in a file, and name that file in TF_CLI_CONFIG_FILE:
+To try it, run this in its project:
+
+    tfsmith dev -- terraform plan
+
+Or put the following in a file, and name that file in TF_CLI_CONFIG_FILE:
 
     provider_installation {{
       dev_overrides {{ {source:?} = {folder:?} }}

@@ -5,7 +5,6 @@
 //! names. Small services share a crate by initial, so that new types seldom move old ones.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
 
 use tfschema::{Docs, Kind, ProviderSchema};
 
@@ -52,12 +51,17 @@ enum Home<'a> {
     Crate(&'a str),
 }
 
-pub(super) fn project(source: &str, schema: &ProviderSchema) -> Result<Project, String> {
+/// `tfserver` is the dependency on that crate, as TOML.
+pub(super) fn project(
+    source: &str,
+    schema: &ProviderSchema,
+    tfserver: String,
+) -> Result<Project, String> {
     let provider = plain(source.rsplit('/').next().unwrap_or_default());
     let mut models = Models::default();
     let mut files = files(&mut models, source, &provider, schema)?;
     let is_split = split(&mut files, &models);
-    let mut layout = Layout { provider, is_split, out: BTreeMap::new() };
+    let mut layout = Layout { provider, tfserver, is_split, out: BTreeMap::new() };
     layout.sources(&mut files, &models);
     layout.crates(&files);
     Ok(Project { files: layout.out, approximations: models.approximations })
@@ -122,6 +126,7 @@ fn split(files: &mut [File<'_>], models: &Models) -> bool {
 
 struct Layout {
     provider: String,
+    tfserver: String,
     is_split: bool,
     out: BTreeMap<String, String>,
 }
@@ -227,7 +232,7 @@ impl Layout {
         );
         self.out.insert(
             "Cargo.toml".into(),
-            format!("{package}\n{}{profiles}", WORKSPACE.replace("$tfserver", &tfserver())),
+            format!("{package}\n{}{profiles}", WORKSPACE.replace("$tfserver", &self.tfserver)),
         );
         self.out.insert("src/main.rs".into(), MAIN.replace("$name", &name));
         self.out.insert("rustfmt.toml".into(), format!("max_width = {WIDTH}\n"));
@@ -272,15 +277,6 @@ fn package(name: &str, dependencies: &str) -> String {
         "[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\npublish = false\n\n\
          [lib]\ndoctest = false\n\n[dependencies]\n{dependencies}tfserver.workspace = true\n"
     )
-}
-
-/// The sources that this command was built beside, if they are there, or else the same release.
-fn tfserver() -> String {
-    let sources = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("server");
-    match sources.to_str().filter(|_| sources.exists()) {
-        Some(path) => format!("{{ path = {} }}", serde_json::Value::from(path)),
-        None => format!("\"{}\"", env!("CARGO_PKG_VERSION")),
-    }
 }
 
 const MIMALLOC: &str = "mimalloc = { version = \"3.7\", features = [\"no_thp\"] }\n";

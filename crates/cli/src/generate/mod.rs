@@ -4,7 +4,6 @@ mod handlers;
 mod layout;
 mod models;
 mod names;
-mod output;
 mod source;
 
 use std::io::{Read, Write};
@@ -15,9 +14,12 @@ use tfhost::Provider;
 use tfschema::{ProviderSchema, json};
 
 use crate::arguments::{Generate, Target};
+use crate::files::Update;
+use crate::origin::Origin;
 use crate::{Result, input, report, schema};
 
-pub(crate) async fn run(Generate { from, out, source, force }: Generate) -> Result {
+pub(crate) async fn run(Generate { from, out, source, force, crates }: Generate) -> Result {
+    let tfserver = Origin::find(crates)?.dependency("server");
     let (source, schema) = if is_program(&from) {
         let source = source.unwrap_or_else(|| schema::source_address(&from));
         let mut schema = ProviderSchema::default();
@@ -30,11 +32,11 @@ pub(crate) async fn run(Generate { from, out, source, force }: Generate) -> Resu
     } else {
         read(&from, source).map_err(|error| format!("{}: {error}", input::name(&from)))?
     };
-    let project = layout::project(&source, &schema)?;
+    let project = layout::project(&source, &schema, tfserver)?;
     for approximation in &project.approximations {
         report(AnsiColor::Yellow, &format!("Warning: {approximation}"));
     }
-    let written = output::write(&out, &project.files, force)?;
+    let written = Update::plan(&out, &project.files, force)?.apply()?;
     let total = project.files.len();
     Ok(writeln!(std::io::stdout(), "Wrote {written} of the {total} files in {}.", out.display())?)
 }

@@ -29,11 +29,13 @@ pub struct TypeInfo {
     check: Option<Check>,
     fit: Option<Fit>,
     canonical: Option<Canonical>,
+    requirements: Option<Requirements>,
 }
 
 type Check = fn(&Value) -> Result<(), Error>;
 type Fit = fn(&Type) -> Result<(), Error>;
 type Canonical = fn(&Value) -> Result<Value, Error>;
+type Requirements = fn() -> Vec<String>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Form {
@@ -67,6 +69,7 @@ impl TypeInfo {
             check: None,
             fit: None,
             canonical: None,
+            requirements: None,
         }
     }
 
@@ -124,6 +127,31 @@ impl TypeInfo {
     /// Lists the strings that an enum knows, for documentation.
     pub const fn with_choices(self, choices: &'static [&'static str]) -> Self {
         Self { choices, ..self }
+    }
+
+    /// Says what a value must do, for documentation. Each completes the sentence "It must …".
+    pub const fn with_requirements(self, requirements: fn() -> Vec<String>) -> Self {
+        Self { requirements: Some(requirements), ..self }
+    }
+
+    pub(super) fn own_requirements(&self) -> Vec<String> {
+        self.requirements.map(|requirements| requirements()).unwrap_or_default()
+    }
+
+    /// Sentences about `subject`, which is a value of this type, and about its elements.
+    pub(crate) fn requirements(&self, subject: &str) -> Vec<String> {
+        let own = self.own_requirements().into_iter();
+        let mut sentences: Vec<_> =
+            own.map(|requirement| format!("{subject} must {requirement}")).collect();
+        if !self.choices.is_empty() {
+            let is_open = self.check(&"\0".into()).is_ok();
+            let verb = if is_open { "may be any string, such as" } else { "must be one of" };
+            sentences.push(format!("{subject} {verb} {}", super::spec::quoted(self.choices)));
+        }
+        if let Form::Collection(_, element) = self.form {
+            sentences.extend(element.requirements("Each element"));
+        }
+        sentences
     }
 
     /// Whether it is a list, set or map.
@@ -280,7 +308,20 @@ field_types!(TypeInfo::BOOL => bool);
 field_types!(TypeInfo::NUMBER => Number);
 field_types!(TypeInfo::STRING => String, Text, std::path::PathBuf);
 field_types!(TypeInfo::DYNAMIC => Value);
-field_types!(TypeInfo::NUMBER.checked_as::<Self>() => i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+field_types!(
+    TypeInfo::NUMBER.checked_as::<Self>().with_requirements(|| whole(&Self::MIN.to_string(), &Self::MAX.to_string())) =>
+    i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize
+);
+
+/// Limits in the billions would only distract a reader.
+fn whole(min: &str, max: &str) -> Vec<String> {
+    vec![match min {
+        _ if max.len() < 10 => format!("be a whole number from {min} to {max}"),
+        "0" => "be a whole number of at least 0".to_owned(),
+        _ => "be a whole number".to_owned(),
+    }]
+}
+
 field_types!(TypeInfo::NUMBER.checked_as::<Self>().normalized_as::<Self>() => f32, f64);
 field_types!(
     TypeInfo::STRING.checked_as::<Self>().normalized_as::<Self>() =>

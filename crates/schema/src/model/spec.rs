@@ -282,10 +282,13 @@ pub fn add_key<C: Collection<Element: Model>, K>(
     field.behavior.key.push(pick(C::Element::FIELDS).name.unwrap_or_default().into());
 }
 
+pub(super) fn quoted(choices: &[&str]) -> String {
+    choices.iter().map(|choice| format!("{choice:?}")).collect::<Vec<_>>().join(", ")
+}
+
 pub fn not_among(value: &Value, choices: &[&str]) -> Error {
-    let quoted: Vec<_> = choices.iter().map(|choice| format!("{choice:?}")).collect();
     let found = if value.as_str().is_some() { "another string" } else { value.describe() };
-    Error::mismatch(format_args!("one of {}", quoted.join(", ")), found)
+    Error::mismatch(format_args!("one of {}", quoted(choices)), found)
 }
 
 pub fn canonical_newtype<T: FromValue, C: ToValue>(
@@ -303,6 +306,11 @@ pub fn check_newtype(
 ) -> Result<(), Error> {
     inner.check_own(value)?;
     validators.iter().try_for_each(|validator| first_error(validator.findings(&Site::alone(value))))
+}
+
+pub fn newtype_requirements(inner: &TypeInfo, validators: &[Validator]) -> Vec<String> {
+    let own = validators.iter().map(|validator| validator.requirement().to_owned());
+    inner.own_requirements().into_iter().chain(own).collect()
 }
 
 pub fn fit_newtype(inner: &TypeInfo, ty: &Type, validators: &[Validator]) -> Result<(), Error> {

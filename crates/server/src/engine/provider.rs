@@ -91,6 +91,9 @@ pub(super) async fn schema(
         );
         exchange.fail(Diagnostic::error("Invalid provider", detail));
     }
+    if std::env::var_os(tfschema::notes::VARIABLE).is_some() {
+        tfschema::notes::attach(&mut all);
+    }
     (reply.schema, reply.capabilities) = (Arc::new(all), CAPABILITIES);
     Ok(())
 }

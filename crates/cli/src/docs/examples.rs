@@ -1,0 +1,73 @@
+//! Configuration to show: the author's own, or else the least that the schema allows.
+
+use std::path::Path;
+
+use tfschema::{Block, Field, Nesting, Shape};
+use tftypes::Type;
+
+use super::markdown::{code_block, prefixed};
+use crate::{Result, files, input};
+
+/// The files in `folder` whose names start with `stem`, in order, each as a block of code.
+pub(super) fn written(folder: &Path, stem: &str) -> Result<Vec<String>> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(stem))
+        .map(|entry| entry.path())
+        .collect();
+    paths.sort();
+    let block = |path: &Path| {
+        let language = match path.extension()?.to_str()? {
+            "tf" | "hcl" => "terraform",
+            "sh" => "shell",
+            _ => return None,
+        };
+        Some(
+            input::read_text(path)
+                .map(|text| code_block(language, &text))
+                .map_err(files::cannot("read", path)),
+        )
+    };
+    paths.iter().filter_map(|path| block(path)).collect()
+}
+
+/// `head { … }`, with `body` inside.
+pub(super) fn braced(head: &str, body: &str) -> String {
+    if body.is_empty() {
+        format!("{head}{{}}\n")
+    } else {
+        format!("{head}{{\n{}\n}}\n", prefixed(body.trim_end(), "  ", "  "))
+    }
+}
+
+/// Whatever `block` requires, with placeholders for values.
+pub(super) fn required(block: &Block) -> String {
+    let attributes = block.fields().iter().filter(|field| field.presence.is_required());
+    let width = attributes.clone().map(|field| field.name.len()).max().unwrap_or(0);
+    let attribute = |Field { name, shape, .. }: &Field| {
+        let value = match shape {
+            Shape::Attributes(nested) if nested.nesting.is_single() => {
+                braced("", &required(&nested.block))
+            }
+            shape => placeholder(&shape.ty()).to_owned(),
+        };
+        format!("{name:width$} = {}\n", value.trim_end())
+    };
+    let nested_block = |field: &Field| {
+        let nested = field
+            .nested()
+            .filter(|nested| nested.min_items > 0 && nested.nesting != Nesting::Map)?;
+        Some(braced(&format!("{} ", field.name), &required(&nested.block)))
+    };
+    attributes.map(attribute).chain(block.fields().iter().filter_map(nested_block)).collect()
+}
+
+pub(super) fn placeholder(ty: &Type) -> &'static str {
+    match ty {
+        Type::Bool => "true",
+        Type::Number => "1",
+        Type::String | Type::Dynamic => "\"example\"",
+        Type::List(_) | Type::Set(_) | Type::Tuple(_) => "[]",
+        Type::Map(_) | Type::Object(_) => "{}",
+    }
+}

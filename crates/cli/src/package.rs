@@ -1,0 +1,150 @@
+//! `package`: a release as the registry lays it out.
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use sha2::{Digest, Sha256};
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use crate::arguments::Package;
+use crate::project::Project;
+use crate::{Result, files};
+
+const MANIFEST: &str =
+    "{\n  \"version\": 1,\n  \"metadata\": {\n    \"protocol_versions\": [\"6.0\"]\n  }\n}\n";
+
+/// Go's name for the platform of a Rust target, such as `linux_amd64`.
+fn platform(target: &str) -> Option<String> {
+    let parts: Vec<_> = target.split('-').collect();
+    let architecture = match parts[0] {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        "i586" | "i686" => "386",
+        "arm" | "armv7" => "arm",
+        "s390x" => "s390x",
+        _ => return None,
+    };
+    let systems =
+        ["android", "darwin", "freebsd", "linux", "netbsd", "openbsd", "solaris", "windows"];
+    Some(format!("{}_{architecture}", systems.iter().find(|system| parts.contains(system))?))
+}
+
+fn host() -> Result<String> {
+    let output = Command::new("rustc").args(["--print", "host-tuple"]).output();
+    Ok(String::from_utf8(output.map_err(|error| format!("cannot run rustc: {error}"))?.stdout)?
+        .trim()
+        .to_owned())
+}
+
+/// The targets that have a folder in `folder`, laid out as Cargo's own is.
+fn targets_in(folder: &Path) -> Result<Vec<String>> {
+    let entries = folder.read_dir().map_err(files::cannot("read", folder))?;
+    let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    let targets: Vec<_> = names
+        .filter(|name| name.contains('-') && folder.join(name).join("release").is_dir())
+        .collect();
+    if targets.is_empty() {
+        Err(format!("{} has no TARGET/release folder", folder.display()).into())
+    } else {
+        Ok(targets)
+    }
+}
+
+pub(crate) fn run(Package { mut targets, built_in, out, key, unsigned }: Package) -> Result {
+    let project = Project::find()?;
+    let Project { binary, version, root, .. } = &project;
+    if targets.is_empty() {
+        targets = built_in.as_deref().map_or_else(|| Ok(vec![host()?]), targets_in)?;
+    }
+    let mut platforms = BTreeMap::new();
+    for target in &targets {
+        let platform = platform(target)
+            .ok_or_else(|| format!("Terraform has no platform for the target {target:?}"))?;
+        if let Some(other) = platforms.insert(platform.clone(), target) {
+            return Err(format!("{other} and {target} are both {platform}: give only one").into());
+        }
+    }
+
+    let (stem, mut release) = (format!("{binary}_{version}"), BTreeMap::new());
+    for (platform, target) in platforms {
+        let suffix = if platform.starts_with("windows") { ".exe" } else { "" };
+        let program = match &built_in {
+            Some(folder) => folder.join(target).join("release").join(format!("{binary}{suffix}")),
+            None => project.build(&["--release", "--target", target])?,
+        };
+        release.insert(
+            format!("{stem}_{platform}.zip"),
+            archive(&program, &format!("{binary}_v{version}{suffix}"), root)?,
+        );
+    }
+    release.insert(format!("{stem}_manifest.json"), MANIFEST.into());
+    let line = |(name, contents): (&String, &Vec<u8>)| {
+        format!("{}  {name}\n", hex::encode(Sha256::digest(contents)))
+    };
+    let sums: String = release.iter().map(line).collect();
+    release.insert(format!("{stem}_SHA256SUMS"), sums.into());
+
+    let out = out.unwrap_or_else(|| root.join("dist"));
+    let (sums, signature) =
+        (out.join(format!("{stem}_SHA256SUMS")), out.join(format!("{stem}_SHA256SUMS.sig")));
+    // An earlier one would be of other files.
+    let _ = std::fs::remove_file(&signature);
+    release.iter().try_for_each(|(name, contents)| files::write(&out.join(name), contents))?;
+    if !unsigned {
+        sign(&sums, &signature, key)?;
+    }
+    let mut written =
+        release.keys().map(|name| out.join(name)).chain((!unsigned).then_some(signature));
+    Ok(written.try_for_each(|path| writeln!(std::io::stdout(), "{}", path.display()))?)
+}
+
+/// The program under `name`, with the project's licences. The same input gives the same bytes.
+fn archive(program: &Path, name: &str, root: &Path) -> Result<Vec<u8>> {
+    let entries = root.read_dir()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    let is_licence = |name: &String| {
+        ["LICENSE", "LICENCE"].iter().any(|word| name.starts_with(word))
+            && root.join(name).is_file()
+    };
+    let mut contents: BTreeMap<String, (PathBuf, u32)> =
+        entries.filter(is_licence).map(|name| (name.clone(), (root.join(name), 0o644))).collect();
+    contents.insert(name.to_owned(), (program.to_owned(), 0o755));
+
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, (path, mode)) in contents {
+        zip.start_file(name, SimpleFileOptions::DEFAULT.unix_permissions(mode))?;
+        zip.write_all(&std::fs::read(&path).map_err(files::cannot("read", &path))?)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
+fn sign(sums: &Path, signature: &Path, key: Option<String>) -> Result {
+    let mut gpg = Command::new("gpg");
+    gpg.args(key.map(|key| format!("--local-user={key}")));
+    // The registry refuses the armour that a user's own settings may ask for.
+    gpg.args(["--no-armor", "--detach-sign", "--output"]).arg(signature).arg("--").arg(sums);
+    let failure = match gpg.status() {
+        Ok(status) if status.success() => return Ok(()),
+        Ok(_) => "gpg could not sign the checksums".to_owned(),
+        Err(error) => format!("cannot run gpg: {error}"),
+    };
+    Err(format!("{failure}\n  The registry needs a signature: name a key with --key. For a mirror, --unsigned will do.").into())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn targets_have_gos_names() {
+        let targets = [
+            "x86_64-unknown-linux-musl",
+            "aarch64-apple-darwin",
+            "i686-pc-windows-msvc",
+            "armv7-unknown-linux-gnueabihf",
+            "wasm32-wasip2",
+            "aarch64-apple-ios",
+        ];
+        let names = targets.map(|target| super::platform(target).unwrap_or_default());
+        assert_eq!(names, ["linux_amd64", "darwin_arm64", "windows_386", "linux_arm", "", ""]);
+    }
+}

@@ -1,0 +1,58 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          # musl makes a static binary, which runs on any distribution.
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-musl }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: macos-latest, target: x86_64-apple-darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc }
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: sudo apt-get update && sudo apt-get install -y musl-tools
+        if: runner.os == 'Linux'
+      - run: rustup target add ${{ matrix.target }}
+      - run: cargo build --locked --release --target ${{ matrix.target }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: target/${{ matrix.target }}/*/terraform-provider-$name*
+
+  publish:
+    needs: build
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+      - run: $install
+      - run: cargo test --locked && tfsmith docs --check
+      - uses: actions/download-artifact@v5
+        with:
+          path: built
+      - name: Unlock the signing key
+        env:
+          KEY: ${{ secrets.GPG_PRIVATE_KEY }}
+          PASSPHRASE: ${{ secrets.PASSPHRASE }}
+        run: |
+          printenv KEY | gpg --batch --import
+          printenv PASSPHRASE | gpg --batch --pinentry-mode loopback --passphrase-fd 0 --output /dev/null --sign Cargo.toml
+      - name: Package and publish
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          tfsmith package --built-in built
+          test -f "dist/terraform-provider-$name_${GITHUB_REF_NAME#v}_SHA256SUMS.sig"
+          gh release create "$GITHUB_REF_NAME" --generate-notes dist/*

@@ -1,0 +1,4 @@
+resource "$name_note" "example" {
+  name = "hello"
+  text = "Hello, world."
+}

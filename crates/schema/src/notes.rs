@@ -1,0 +1,123 @@
+//! What documentation should say of a field, and the protocol has no place for: its default, its
+//! allowed values, and whether a change replaces the resource.
+//!
+//! A provider that is started with [`VARIABLE`] set adds these notes to its descriptions, and the
+//! documentation generator takes them off again. Any other provider ignores the variable.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::{
+    Block, Contents, Docs, Field, Kind, ProviderSchema, Replace, Schema, Shape, Validator,
+};
+
+/// The environment variable that asks a provider for notes.
+pub const VARIABLE: &str = "TFSMITH_NOTES";
+
+const BEFORE_NOTE: char = '\u{1e}';
+const BEFORE_VALUE: char = '\u{1f}';
+
+/// A sentence, without its full stop.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Note {
+    /// Plain text.
+    pub text: String,
+    /// A value in Terraform's language, with which the sentence ends.
+    pub value: Option<String>,
+}
+
+/// The docs as they were before [`attach`], and the notes that it added.
+pub fn detach(docs: &Docs) -> (Docs, Vec<Note>) {
+    let mut parts = docs.description.split(BEFORE_NOTE);
+    let description = parts.next().unwrap_or_default().to_owned().into();
+    let note = |part: &str| match part.split_once(BEFORE_VALUE) {
+        Some((text, value)) => Note { text: text.to_owned(), value: Some(value.to_owned()) },
+        None => Note { text: part.to_owned(), value: None },
+    };
+    (Docs { description, ..docs.clone() }, parts.map(note).collect())
+}
+
+/// Adds notes to every description in `provider`.
+pub fn attach(provider: &mut ProviderSchema) {
+    let mut annotator = Annotator::default();
+    annotator.schema(&mut provider.provider, false);
+    for kind in Kind::ALL {
+        provider
+            .section_mut(kind)
+            .values_mut()
+            .for_each(|schema| annotator.schema(schema, kind == Kind::Resource));
+    }
+}
+
+fn add(docs: &mut Docs, notes: impl IntoIterator<Item = String>) {
+    notes.into_iter().for_each(|note| {
+        docs.description.to_mut().extend([BEFORE_NOTE].into_iter().chain(note.chars()))
+    });
+}
+
+fn requirements<'a>(
+    subject: &'a str,
+    validators: &'a [Validator],
+) -> impl Iterator<Item = String> + 'a {
+    validators.iter().map(move |validator| format!("{subject} must {}", validator.requirement()))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Place {
+    can_replace: bool,
+    is_secret: bool,
+}
+
+#[derive(Default)]
+struct Annotator {
+    /// Each block that has been seen, which is kept so that its address stays its own, and its copy.
+    copies: HashMap<(*const Block, Place), [Arc<Block>; 2]>,
+}
+
+impl Annotator {
+    fn schema(&mut self, Schema { block, docs, .. }: &mut Schema, can_replace: bool) {
+        add(docs, requirements("It", &block.behavior().validators));
+        *block = self.block(block, Place { can_replace, is_secret: false });
+    }
+
+    fn block(&mut self, block: &Arc<Block>, place: Place) -> Arc<Block> {
+        let key = (Arc::as_ptr(block), place);
+        if !self.copies.contains_key(&key) {
+            let copy =
+                Block::new(block.fields().iter().map(|field| self.field(field.clone(), place)));
+            self.copies.insert(key, [block.clone(), copy]);
+        }
+        self.copies[&key][1].clone()
+    }
+
+    fn field(&mut self, mut field: Field, Place { can_replace, is_secret }: Place) -> Field {
+        let hides_default = is_secret || field.contents().contains(Contents::SENSITIVE);
+        let place = Place { can_replace, is_secret: is_secret || field.is_secret() };
+        let Field { shape, presence, docs, behavior, .. } = &mut field;
+        if presence.is_required() || presence.is_optional() {
+            let default = behavior.default.as_ref().map(|value| match hides_default {
+                true => "It has a default".to_owned(),
+                false => format!("Defaults to{BEFORE_VALUE}{value}"),
+            });
+            add(docs, default);
+            add(docs, behavior.rust_type.into_iter().flat_map(|info| info.requirements("It")));
+            add(docs, requirements("It", &behavior.validators));
+        }
+        if let Shape::Attributes(nested) | Shape::Blocks(nested) = shape {
+            let subject = if nested.nesting.is_single() { "It" } else { "Each element" };
+            add(docs, requirements(subject, &nested.block.behavior().validators));
+            nested.block = self.block(&nested.block, place);
+        }
+        match behavior.replace {
+            Replace::Always if can_replace => {
+                add(docs, ["A change replaces the resource".to_owned()])
+            }
+            Replace::If(_) if can_replace => {
+                add(docs, ["Some changes replace the resource".to_owned()])
+            }
+            _ => {}
+        }
+        field
+    }
+}
