@@ -7,6 +7,7 @@ mod diagnostic;
 mod field;
 pub mod json;
 pub mod model;
+mod nested;
 #[doc(hidden)]
 pub mod notes;
 pub mod pairing;
@@ -22,7 +23,8 @@ mod wire;
 pub use behavior::{Behavior, Change, Keep, Modifier, ObjectBehavior, Replace};
 pub use block::{Block, Contents};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
-pub use field::{Docs, Field, Nested, Nesting, Presence, Shape};
+pub use field::{Docs, Field, Presence, Shape};
+pub use nested::{Nested, Nesting};
 pub use provider::{Function, Kind, Parameter, ProviderSchema, Schema, names_source};
 pub use suggest::did_you_mean;
 pub use validate::{Site, Validator};

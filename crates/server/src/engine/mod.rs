@@ -1,14 +1,17 @@
 //! The engine: one handler for each RPC, working on schemas and values.
 
+pub(crate) mod action;
 mod apply;
 mod data;
+mod events;
 mod exchange;
 mod function;
+mod generate_config;
 mod identity;
+pub(crate) mod list;
 mod provider;
 mod resource;
 mod state_store;
-pub(crate) mod streams;
 pub(crate) mod task;
 mod validate;
 
@@ -171,13 +174,13 @@ impl Service for Engine {
         import_resource_state(ImportResourceStateRequest) -> ImportResourceStateResponse = "import", resource::import;
         move_resource_state(MoveResourceStateRequest) -> MoveResourceStateResponse = "move state to", resource::move_state;
         generate_resource_config(GenerateResourceConfigRequest) -> GenerateResourceConfigResponse
-            = "generate configuration for", resource::generate_config;
+            = "generate configuration for", generate_config::generate;
 
         read_data_source(ReadDataSourceRequest) -> ReadDataSourceResponse = "read", data::read;
         open_ephemeral_resource(OpenEphemeralResourceRequest) -> OpenEphemeralResourceResponse = "open", data::open;
         renew_ephemeral_resource(LeaseRequest) -> RenewEphemeralResourceResponse = "renew", data::renew;
         close_ephemeral_resource(LeaseRequest) -> DiagnosticsResponse = "close", data::close;
-        plan_action(ActionRequest) -> PlanActionResponse = "plan", streams::plan_action;
+        plan_action(ActionRequest) -> PlanActionResponse = "plan", action::plan;
 
         configure_state_store(ConfigureStateStoreRequest) -> ConfigureStateStoreResponse = "open", state_store::configure;
         write_state_bytes(Stream<WriteStateChunk>) -> DiagnosticsResponse = "write state to", state_store::write;
@@ -197,11 +200,11 @@ impl Service for Engine {
     }
 
     fn list_resource(&self, request: ListResourceRequest) -> Reply<'_, Stream<ListEvent>> {
-        Box::pin(async { Ok(streams::list(self.clone(), request)) })
+        Box::pin(async { Ok(list::list(self.clone(), request)) })
     }
 
     fn invoke_action(&self, request: ActionRequest) -> Reply<'_, Stream<ActionEvent>> {
-        Box::pin(async { Ok(streams::invoke(self.clone(), request)) })
+        Box::pin(async { Ok(action::invoke(self.clone(), request)) })
     }
 
     fn read_state_bytes(&self, request: StateName) -> Reply<'_, Stream<ReadStateChunk>> {

@@ -17,7 +17,8 @@ use tftypes::{Bytes, Value};
 
 pub use self::registry::Registry;
 pub(crate) use self::registry::{Entry, Section};
-pub use crate::engine::streams::{Progress, ResultSink};
+pub use crate::engine::action::Progress;
+pub use crate::engine::list::ResultSink;
 pub use crate::plan::Draft;
 use crate::{Call, Error, Result};
 

@@ -1,46 +1,22 @@
-//! Queries and actions, whose handlers send events while they run.
+//! Queries, which send each object as they find it.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use futures_util::{FutureExt, StreamExt, future, stream};
+use futures_util::FutureExt;
 use tfproto::Stream;
 use tfproto::messages::*;
 use tfschema::{Block, Schema};
 use tftypes::Value;
-use tokio::sync::mpsc;
 use tracing::Instrument;
 
+use super::events::{Sender, events};
 use super::exchange::{Attempt, Exchange, Given};
-use super::task::{self, Abandon};
-use super::{Engine, data, detached, guarded};
+use super::{Engine, data, detached, guarded, task};
 use crate::plan::{Lens, reconcile};
 use crate::runtime::Registry;
 use crate::{Call, Error, Result};
-
-/// How many events may wait for a slow caller before the handler has to.
-const BACKLOG: usize = 64;
-
-/// `None` ends the stream, which a handler that was given up on would otherwise keep open.
-type Sender<T> = mpsc::Sender<Option<T>>;
-
-/// The events that `produce` sends, and then the one that it returns. Dropping the stream asks the
-/// handler to finish.
-fn events<T: Send + 'static, F: Future<Output = Option<T>> + Send + 'static>(
-    produce: impl FnOnce(Sender<T>) -> F,
-) -> Stream<T> {
-    let (sender, mut receiver) = mpsc::channel(BACKLOG);
-    let producing = produce(sender.clone());
-    let finishing = async move {
-        for event in producing.await.map(Some).into_iter().chain([None]) {
-            let _ = sender.send(event).await;
-        }
-    };
-    let sent = stream::poll_fn(move |cx| receiver.poll_recv(cx));
-    let both = stream::select(sent, finishing.into_stream().filter_map(|()| future::ready(None)));
-    both.scan((), |(), event| future::ready(event.map(Ok))).boxed()
-}
 
 /// Where a query's handler sends what it finds.
 pub struct ResultSink {
@@ -145,64 +121,4 @@ async fn run_query(
         other => other,
     });
     exchange.run(&call, listing).await
-}
-
-/// Where an action's handler tells the user how it is getting on.
-pub struct Progress(Sender<ActionEvent>);
-
-impl Progress {
-    /// Shows `message` at once.
-    pub async fn say(&self, message: impl Into<String>) {
-        let kind = Some(ActionEventKind::Progress(ActionProgress { message: message.into() }));
-        let _ = self.0.send(Some(ActionEvent { kind })).await;
-    }
-}
-
-pub(super) async fn plan_action(
-    exchange: &mut Exchange,
-    registry: &Registry,
-    request: ActionRequest,
-    reply: &mut PlanActionResponse,
-) -> Attempt {
-    exchange.allow(request.client_capabilities);
-    let (entry, Schema { block, .. }) = exchange.find(&registry.actions, &request.type_name)?;
-    let config = data::wanted(exchange, block, &request.config)?;
-    let call = exchange.call(Given::default())?;
-    reply.deferred = exchange.deferral(&call);
-    if reply.deferred.is_none() {
-        let planning = Box::pin(detached!(entry, call => entry.handler.plan(&config, &call).await));
-        exchange.run_as(&call, Abandon::AfterGrace, planning).await?;
-        reply.deferred = call.outcome().deferred.map(Into::into);
-    }
-    Ok(())
-}
-
-pub(super) fn invoke(engine: Engine, request: ActionRequest) -> Stream<ActionEvent> {
-    events(|sender| async move {
-        let mut exchange = Exchange::new(engine.clone(), "invoke");
-        guarded!(
-            exchange,
-            "invoke_action",
-            run_action(&mut exchange, engine.registry(), request, Progress(sender))
-        );
-        Some(ActionEvent {
-            kind: Some(ActionEventKind::Completed(DiagnosticsResponse {
-                diagnostics: exchange.finish(),
-            })),
-        })
-    })
-}
-
-async fn run_action(
-    exchange: &mut Exchange,
-    registry: &Registry,
-    request: ActionRequest,
-    progress: Progress,
-) -> Attempt {
-    let (entry, Schema { block, .. }) = exchange.find(&registry.actions, &request.type_name)?;
-    let config = data::wanted(exchange, block, &request.config)?;
-    let call = exchange.call(Given { timed_by: Some(&config), ..Given::default() })?;
-    exchange
-        .run(&call, detached!(entry, call => entry.handler.invoke(&config, &progress, &call).await))
-        .await
 }

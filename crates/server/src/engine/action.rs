@@ -1,0 +1,75 @@
+//! Actions, which report their progress while they run.
+
+use std::panic::AssertUnwindSafe;
+
+use futures_util::FutureExt;
+use tfproto::Stream;
+use tfproto::messages::*;
+use tfschema::Schema;
+use tracing::Instrument;
+
+use super::events::{Sender, events};
+use super::exchange::{Attempt, Exchange, Given};
+use super::task::{self, Abandon};
+use super::{Engine, data, detached, guarded};
+use crate::runtime::Registry;
+
+/// Where an action's handler tells the user how it is getting on.
+pub struct Progress(Sender<ActionEvent>);
+
+impl Progress {
+    /// Shows `message` at once.
+    pub async fn say(&self, message: impl Into<String>) {
+        let kind = Some(ActionEventKind::Progress(ActionProgress { message: message.into() }));
+        let _ = self.0.send(Some(ActionEvent { kind })).await;
+    }
+}
+
+pub(super) async fn plan(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: ActionRequest,
+    reply: &mut PlanActionResponse,
+) -> Attempt {
+    exchange.allow(request.client_capabilities);
+    let (entry, Schema { block, .. }) = exchange.find(&registry.actions, &request.type_name)?;
+    let config = data::wanted(exchange, block, &request.config)?;
+    let call = exchange.call(Given::default())?;
+    reply.deferred = exchange.deferral(&call);
+    if reply.deferred.is_none() {
+        let planning = Box::pin(detached!(entry, call => entry.handler.plan(&config, &call).await));
+        exchange.run_as(&call, Abandon::AfterGrace, planning).await?;
+        reply.deferred = call.outcome().deferred.map(Into::into);
+    }
+    Ok(())
+}
+
+pub(super) fn invoke(engine: Engine, request: ActionRequest) -> Stream<ActionEvent> {
+    events(|sender| async move {
+        let mut exchange = Exchange::new(engine.clone(), "invoke");
+        guarded!(
+            exchange,
+            "invoke_action",
+            run_action(&mut exchange, engine.registry(), request, Progress(sender))
+        );
+        Some(ActionEvent {
+            kind: Some(ActionEventKind::Completed(DiagnosticsResponse {
+                diagnostics: exchange.finish(),
+            })),
+        })
+    })
+}
+
+async fn run_action(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: ActionRequest,
+    progress: Progress,
+) -> Attempt {
+    let (entry, Schema { block, .. }) = exchange.find(&registry.actions, &request.type_name)?;
+    let config = data::wanted(exchange, block, &request.config)?;
+    let call = exchange.call(Given { timed_by: Some(&config), ..Given::default() })?;
+    exchange
+        .run(&call, detached!(entry, call => entry.handler.invoke(&config, &progress, &call).await))
+        .await
+}
