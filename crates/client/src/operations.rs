@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use futures_util::{Stream, TryStreamExt, stream};
 use tfproto::messages::*;
 use tfschema::{Kind, did_you_mean, rules};
-use tftypes::{Bytes, Type, Value};
+use tftypes::{Bytes, Step, Type, Value};
 
 use crate::error::{INVALID_CONFIG, INVALID_RESULT, ensure_none};
 use crate::provider::{decode, padded};
@@ -106,22 +106,20 @@ impl Provider {
             ),
             None => Error::new(&summary, fault),
         };
-        function.check_arity(arguments.len()).map_err(Error::about(&summary))?;
-        let mut encoded = Vec::new();
-        for (index, (argument, parameter)) in
-            arguments.iter().zip((0..).map_while(|index| function.parameter(index))).enumerate()
-        {
-            let argument = argument.convert(&parameter.ty).map_err(|error| blame(index, &error))?;
-            if argument.is_null() && !parameter.allows_null {
-                return Err(blame(index, &"it cannot be null"));
-            } else if !parameter.allows_unknown && !argument.is_wholly_known() {
-                return Ok(Value::UNKNOWN);
+        let refuse = |error: tftypes::Error| match error.path().split_first() {
+            Some((Step::Index(index), within)) => {
+                blame(*index, &tftypes::Error::new(error.message()).within_path(within))
             }
-            encoded.push(
-                DynamicValue::from_value(&argument, &parameter.ty)
-                    .map_err(|error| blame(index, &error))?,
-            );
-        }
+            _ => Error::new(&summary, error),
+        };
+        let Some(arguments) = function.arguments(arguments, Value::convert).map_err(refuse)? else {
+            return Ok(Value::UNKNOWN);
+        };
+        let encode = |(index, argument)| {
+            let ty = function.parameter(index).map_or(&Type::Dynamic, |parameter| &parameter.ty);
+            DynamicValue::from_value(argument, ty).map_err(|error| blame(index, &error))
+        };
+        let encoded = arguments.iter().enumerate().map(encode).collect::<Result<_>>()?;
         let reply = self
             .rpc(
                 self.raw().call_function(CallFunctionRequest {

@@ -248,14 +248,8 @@ pub(crate) fn unknowns(value: &Value) -> Vec<tftypes::Error> {
 
 /// The write-only attributes that are not null.
 pub(crate) fn write_only_values(block: &Block, value: &Value) -> Vec<tftypes::Error> {
-    let stripped = block.without_write_only(value.clone());
-    value
-        .diff(&stripped)
-        .iter()
-        .map(|change| {
-            tftypes::Error::new("it is write-only, but not null").within_path(&change.path)
-        })
-        .collect()
+    let fault = tftypes::Error::new("it is write-only, but not null");
+    block.write_only_paths(value).iter().map(|path| fault.clone().within_path(path)).collect()
 }
 
 pub(crate) fn state_faults(block: &Block, value: &Value) -> Vec<tftypes::Error> {

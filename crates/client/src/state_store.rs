@@ -85,16 +85,10 @@ impl StateStore<'_> {
 
     /// Replaces a state.
     pub async fn write(&self, id: &str, state: Bytes) -> Result<()> {
-        let (provider, size, mut meta) = (self.provider, self.chunk_size, Some(self.name(id)));
-        let chunks = (0..state.len().max(1)).step_by(size).map(move |start| {
-            let end = state.len().min(start + size);
-            let range = Some(ByteRange { start: start as i64, end: end as i64 - 1 });
-            Ok(WriteStateChunk {
-                meta: meta.take(),
-                bytes: state.slice(start..end),
-                total_length: state.len() as i64,
-                range,
-            })
+        let (provider, mut meta) = (self.provider, Some(self.name(id)));
+        let total_length = state.len() as i64;
+        let chunks = ByteRange::split(state, self.chunk_size).map(move |(bytes, range)| {
+            Ok(WriteStateChunk { meta: meta.take(), bytes, total_length, range: Some(range) })
         });
         provider.accept(
             provider

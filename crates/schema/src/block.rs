@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use tftypes::{Error, Object, ObjectType, Type, Value};
+use tftypes::{Error, Object, ObjectType, Path, Type, Value};
 
 use crate::{Field, ObjectBehavior};
 
@@ -210,5 +210,11 @@ impl Block {
             })
         }
         strip(self, &value).unwrap_or(value)
+    }
+
+    /// Where `value` has a write-only attribute that is not null.
+    pub fn write_only_paths(&self, value: &Value) -> Vec<Path> {
+        let stripped = self.without_write_only(value.clone());
+        value.diff(&stripped).into_iter().map(|difference| difference.path).collect()
     }
 }

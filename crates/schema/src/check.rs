@@ -57,8 +57,12 @@ fn ensure(holds: bool, otherwise: &str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::new(otherwise)) }
 }
 
-pub(crate) fn too_deep() -> Error {
-    Error::new(format_args!("the schema is nested more than {MAX_NESTING} levels deep"))
+/// The depth that is `levels` below `depth`, if a schema may go that deep.
+#[doc(hidden)]
+pub fn deeper(depth: usize, levels: usize) -> Result<usize, Error> {
+    let too_deep =
+        || Error::new(format_args!("the schema is nested more than {MAX_NESTING} levels deep"));
+    Some(depth + levels).filter(|&depth| depth <= MAX_NESTING).ok_or_else(too_deep)
 }
 
 fn identity_attribute(field: &Field) -> Result<(), Error> {
@@ -70,9 +74,7 @@ fn identity_attribute(field: &Field) -> Result<(), Error> {
 
 /// Nested blocks were checked when they were made, so this takes no longer than the block is wide.
 pub(crate) fn block(block: &Block) -> Result<(), Error> {
-    if block.depth() > MAX_NESTING {
-        return Err(too_deep());
-    }
+    deeper(0, block.depth())?;
     block
         .behavior()
         .validators

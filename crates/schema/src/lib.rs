@@ -22,6 +22,7 @@ mod wire;
 
 pub use behavior::{Behavior, Change, Keep, Modifier, ObjectBehavior, Replace};
 pub use block::{Block, Contents};
+pub use check::deeper;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use field::{Docs, Field, Presence, Shape};
 pub use nested::{Nested, Nesting};

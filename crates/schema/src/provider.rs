@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use tftypes::Type;
+use tftypes::{Error, Step, Type, Value};
 
 use crate::{Block, Docs};
 
@@ -98,15 +98,36 @@ impl Function {
         self.parameters.get(index).or(self.variadic.as_ref())
     }
 
+    /// The arguments of a call, by Terraform's rules, or `None` if an unknown among them makes the
+    /// result unknown. `read` gives each as a value of its parameter's type. An error about one has
+    /// a path that starts with its index.
+    pub fn arguments<A>(
+        &self,
+        given: &[A],
+        read: impl Fn(&A, &Type) -> Result<Value, Error>,
+    ) -> Result<Option<Vec<Value>>, Error> {
+        self.check_arity(given.len())?;
+        let parameters = (0..).map_while(|index| self.parameter(index));
+        let argument = |(index, (given, parameter)): (usize, (&A, &Parameter))| {
+            let locate = |error: Error| error.within(Step::Index(index));
+            let argument = read(given, &parameter.ty).map_err(locate)?;
+            if argument.is_null() && !parameter.allows_null {
+                return Err(locate(Error::new("it cannot be null")));
+            }
+            Ok((parameter.allows_unknown || argument.is_wholly_known()).then_some(argument))
+        };
+        given.iter().zip(parameters).enumerate().map(argument).collect()
+    }
+
     /// Fails unless the function takes `count` arguments.
-    pub fn check_arity(&self, count: usize) -> Result<(), tftypes::Error> {
+    pub fn check_arity(&self, count: usize) -> Result<(), Error> {
         let fixed = self.parameters.len();
         if count == fixed || count > fixed && self.variadic.is_some() {
             return Ok(());
         }
         let least = if self.variadic.is_some() { "at least " } else { "" };
         let plural = if fixed == 1 { "" } else { "s" };
-        Err(tftypes::Error::mismatch(format_args!("{least}{fixed} argument{plural}"), count))
+        Err(Error::mismatch(format_args!("{least}{fixed} argument{plural}"), count))
     }
 }
 

@@ -259,20 +259,12 @@ fn typed(block: &Block, plain: &Value) -> std::result::Result<Value, tftypes::Er
     let Value::Object(_) = plain else { return Ok(plain.clone()) };
     let child = |index: usize| {
         let field = &block.fields()[index];
-        let (plain, Some(nested)) = (&plain[&*field.name], field.nested()) else {
-            return plain[&*field.name].convert(&field.ty());
-        };
-        let collected = match (nested.nesting, plain) {
-            (tfschema::Nesting::List, Value::Tuple(elements)) => Value::List(elements.clone()),
-            (tfschema::Nesting::Set, Value::Tuple(elements)) => {
-                Value::set(elements.iter().cloned())
-            }
-            (tfschema::Nesting::Map, Value::Object(entries)) => {
-                Value::map(entries.iter().map(|(key, element)| (key.clone(), element.clone())))
-            }
-            _ => plain.clone(),
-        };
-        nested.try_map(&collected, |element| typed(&nested.block, element))
+        match (field.nested(), &plain[&*field.name]) {
+            (None, plain) => plain.convert(&field.ty()),
+            (Some(_), plain @ (Value::Null | Value::Unknown(_))) => Ok(plain.clone()),
+            (Some(nested), plain) => nested
+                .try_map(&rules::collect(field, nested, plain)?, |it| typed(&nested.block, it)),
+        }
     };
     tftypes::Object::try_from_fn(block.object_type(), child).map(Value::Object)
 }

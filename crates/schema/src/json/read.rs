@@ -9,8 +9,8 @@ use tftypes::{Error, Step, Type};
 
 use super::format::{self, DescriptionKind, Named};
 use crate::{
-    Block, Docs, Field, Function, Kind, MAX_NESTING, Nested, Parameter, Presence, ProviderSchema,
-    Schema, Shape,
+    Block, Docs, Field, Function, Kind, Nested, Parameter, Presence, ProviderSchema, Schema, Shape,
+    deeper,
 };
 
 /// Reads each provider's schema, by source address. Identical blocks come out shared.
@@ -162,10 +162,6 @@ impl<'a> Reader<'a> {
         let nested = Nested::new(nesting, Block::new(self.attributes(record.attributes, depth)?));
         Ok(self.nested_types.entry(raw.get()).or_insert(nested).clone())
     }
-}
-
-fn deeper(depth: usize, levels: usize) -> Result<usize, Error> {
-    if depth + levels <= MAX_NESTING { Ok(depth + levels) } else { Err(crate::check::too_deep()) }
 }
 
 fn function(record: format::Function<&RawValue>) -> Result<Function, Error> {

@@ -47,7 +47,8 @@ fn pad_field(field: &Field, given: &Value) -> Result<Value, Error> {
 }
 
 /// The given objects, not yet padded, in the collection that `nested` calls for.
-fn collect(field: &Field, nested: &Nested, given: &Value) -> Result<Value, Error> {
+#[doc(hidden)]
+pub fn collect(field: &Field, nested: &Nested, given: &Value) -> Result<Value, Error> {
     let elements = match (nested.nesting, given) {
         (Nesting::Single | Nesting::Group, Value::Object(_)) => return Ok(given.clone()),
         (Nesting::Single | Nesting::Group | Nesting::Map, Value::Object(_) | Value::Map(_)) => {

@@ -11,7 +11,7 @@ mod set_contents;
 
 use tftypes::{Error, Step};
 
-pub use self::config::{normalize_blocks, pad_config};
+pub use self::config::{collect, normalize_blocks, pad_config};
 pub use self::plan::check_plan;
 pub use self::propose::proposed_new;
 pub use self::result::check_result;

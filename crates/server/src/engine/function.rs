@@ -50,25 +50,9 @@ async fn evaluate(engine: &Engine, request: CallFunctionRequest) -> Result<Dynam
     let explained = |diagnostic: Diagnostic| Error::new(diagnostic.detail);
     let entry = engine.registry().functions.get(&request.name).map_err(explained)?;
     let signature = task::catching(|| entry.signature())?.map_err(explained)?;
-    signature.check_arity(request.arguments.len())?;
-
-    let mut arguments = Vec::with_capacity(request.arguments.len());
-    for (index, (encoded, parameter)) in request
-        .arguments
-        .iter()
-        .zip((0..).map_while(|index| signature.parameter(index)))
-        .enumerate()
-    {
-        let argument =
-            encoded.to_value(&parameter.ty).map_err(|error| error.within(Step::Index(index)))?;
-        if argument.is_null() && !parameter.allows_null {
-            return Err(Error::new("it cannot be null").at(Path::root().index(index)));
-        }
-        if !parameter.allows_unknown && !argument.is_wholly_known() {
-            return Ok(DynamicValue::from_value(&Value::UNKNOWN, &signature.returns)?);
-        }
-        arguments.push(argument);
-    }
+    let Some(arguments) = signature.arguments(&request.arguments, DynamicValue::to_value)? else {
+        return Ok(DynamicValue::from_value(&Value::UNKNOWN, &signature.returns)?);
+    };
 
     let count = arguments.len();
     let call = Exchange::new(engine.clone(), "call")

@@ -67,15 +67,10 @@ pub(super) async fn read(engine: &Engine, request: StateName) -> Stream<ReadStat
         Ok(())
     });
     let ((state, chunk_size), mut diagnostics) = (found, exchange.finish());
-    // There is always a first chunk, which carries any diagnostics.
-    let chunks = (0..state.len().max(1)).step_by(chunk_size).map(move |start| {
-        let end = state.len().min(start + chunk_size);
-        Ok(ReadStateChunk {
-            bytes: state.slice(start..end),
-            total_length: state.len() as i64,
-            range: Some(ByteRange { start: start as i64, end: end.saturating_sub(1) as i64 }),
-            diagnostics: std::mem::take(&mut diagnostics),
-        })
+    let total_length = state.len() as i64;
+    let chunks = ByteRange::split(state, chunk_size).map(move |(bytes, range)| {
+        let diagnostics = std::mem::take(&mut diagnostics);
+        Ok(ReadStateChunk { bytes, total_length, range: Some(range), diagnostics })
     });
     stream::iter(chunks).boxed()
 }

@@ -27,16 +27,14 @@ async fn validate<H: Handler + ?Sized>(
         && !exchange.capabilities.write_only_attributes_allowed
         && block.has(Contents::WRITE_ONLY)
     {
-        let refusal = |change: tftypes::Change<'_>| {
+        let refusal = |path: tftypes::Path| {
             Diagnostic::error(
                 "Write-only attributes are not supported",
                 "this needs Terraform 1.11 or OpenTofu 1.11, or later",
             )
-            .at(change.path)
+            .at(path)
         };
-        exchange.diagnostics.extend(
-            config.diff(&block.without_write_only(config.clone())).into_iter().map(refusal),
-        );
+        exchange.diagnostics.extend(block.write_only_paths(&config).into_iter().map(refusal));
     }
     // The hook may rely on every known value fitting its type.
     exchange.proceed()?;

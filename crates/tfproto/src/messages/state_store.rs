@@ -78,6 +78,17 @@ pub struct ByteRange {
     pub end: i64,
 }
 
+impl ByteRange {
+    /// Cuts `state` into chunks of `size` bytes, which must not be 0. There is always a first one.
+    pub fn split(state: Bytes, size: usize) -> impl Iterator<Item = (Bytes, Self)> {
+        (0..state.len().max(1)).step_by(size).map(move |start| {
+            let end = state.len().min(start + size);
+            let range = Self { start: start as i64, end: end.saturating_sub(1) as i64 };
+            (state.slice(start..end), range)
+        })
+    }
+}
+
 /// The request of [`Service::lock_state`](crate::Service::lock_state).
 #[derive(Clone, PartialEq, Message)]
 pub struct LockStateRequest {

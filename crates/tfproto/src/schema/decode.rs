@@ -3,7 +3,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use foldhash::HashMap;
 use tfschema::{
-    Block, Docs, Field, Kind, MAX_NESTING, Nested, Nesting, Presence, ProviderSchema, Schema, Shape,
+    Block, Docs, Field, Kind, Nested, Nesting, Presence, ProviderSchema, Schema, Shape, deeper,
 };
 use tftypes::{Error, Step, Type};
 
@@ -55,12 +55,6 @@ fn named<T>(name: &str, result: Result<T, Error>) -> Result<T, Error> {
 fn nesting(number: i32) -> Result<Nesting, Error> {
     let known = wire::NESTINGS.into_iter().zip(1..).find(|(_, each)| *each == number);
     known.map(|(nesting, _)| nesting).ok_or_else(|| Error::mismatch("a nesting mode", number))
-}
-
-fn deeper(depth: usize, levels: usize) -> Result<usize, Error> {
-    let too_deep =
-        || Error::new(format_args!("the schema is nested more than {MAX_NESTING} levels deep"));
-    Some(depth + levels).filter(|&depth| depth <= MAX_NESTING).ok_or_else(too_deep)
 }
 
 /// This much of a type's JSON takes about as much memory as a field.
