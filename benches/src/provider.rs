@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use tfserver::prelude::*;
-use tfserver::{Action, Bytes, Ephemeral, Identified, Listed, Progress, Results, StateStore};
+use tfserver::{Action, Bytes, Ephemeral, Identified, Listed, Listing, Progress, StateStore};
 
 /// The provider.
 pub struct Bench;
@@ -157,7 +157,7 @@ impl Identified for Thing {
 impl Listed for Thing {
     type Filter = Filter;
 
-    async fn list(filter: Filter, results: &Results<'_, Self>, _: &Context<Bench>) -> Result<()> {
+    async fn list(filter: Filter, results: &Listing<'_, Self>, _: &Context<Bench>) -> Result<()> {
         for number in 0..filter.total {
             let thing = Self { name: format!("thing {number}") };
             results.send(&thing.name, &thing).await?;

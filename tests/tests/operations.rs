@@ -59,7 +59,10 @@ async fn a_query_ends_its_handler_at_the_limit() {
     let provider = launched().await;
     for whole in [false, true] {
         let journal = with_journal(&provider).await;
-        let found = provider.list("lab_number", &Value::Null, 5, whole).await.unwrap();
+        let found = match whole {
+            true => provider.list("lab_number", &Value::Null, 5).await.unwrap().boxed(),
+            false => provider.list_identities("lab_number", &Value::Null, 5).await.unwrap().boxed(),
+        };
         let found: Vec<_> = found.try_collect().await.unwrap();
         assert_eq!((found.len(), listed_up_to(&journal).await), (5, 4));
         assert_eq!((&*found[4].display_name, &found[4].identity), ("4", &value!({ value: 4 })));
@@ -73,7 +76,7 @@ async fn a_query_waits_for_a_slow_caller() {
     let journal = with_journal(&provider).await;
     {
         let mut found =
-            pin!(provider.list("lab_number", &Value::Null, u32::MAX, false).await.unwrap());
+            pin!(provider.list_identities("lab_number", &Value::Null, u32::MAX).await.unwrap());
         for expected in 0..200 {
             assert_eq!(
                 found.try_next().await.unwrap().unwrap().identity["value"],
@@ -91,7 +94,7 @@ async fn a_query_waits_for_a_slow_caller() {
 async fn hanging_up_on_a_query_ends_its_handler() {
     let provider = launched().await;
     let journal = with_journal(&provider).await;
-    let found = provider.list("lab_number", &Value::Null, u32::MAX, true).await.unwrap();
+    let found = provider.list("lab_number", &Value::Null, u32::MAX).await.unwrap();
     assert_eq!(found.take(3).try_collect::<Vec<_>>().await.unwrap().len(), 3);
     assert!(listed_up_to(&journal).await >= 3);
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::AnsiColor;
 use tfhost::{Action, Plan};
 use tfschema::Block;
-use tftypes::{Change, Path, Step, Value, value};
+use tftypes::{Difference, Path, Step, Value, value};
 
 /// A coloured line for each change, with secrets hidden.
 pub(crate) fn write(out: &mut impl Write, block: &Block, plan: &Plan) -> io::Result<()> {
@@ -21,7 +21,7 @@ pub(crate) fn write(out: &mut impl Write, block: &Block, plan: &Plan) -> io::Res
     let [before, after] =
         [plan.before(), &plan.after].map(|side| if side.is_null() { &empty } else { side });
     let mut last_secret = None;
-    for Change { path, before: old, after: new } in before.diff(after) {
+    for Difference { path, before: old, after: new } in before.diff(after) {
         // However much of a secret changes, that is one line, which shows none of its keys.
         let secret =
             block.fields_along(&path).find(|(_, field)| field.is_secret()).map(|(len, _)| len);

@@ -10,6 +10,7 @@ use crate::{Action, Error, Plan, Provider, Result, State};
 /// A failed apply, with what exists now. Keep that state, or the object is lost.
 #[derive(Debug, thiserror::Error)]
 #[error("{error}")]
+#[non_exhaustive]
 pub struct ApplyError {
     /// The object as far as anyone knows, or `None` if there is none.
     pub state: Option<State>,

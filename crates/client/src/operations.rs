@@ -32,7 +32,7 @@ pub struct Found {
     pub display_name: String,
     /// Its identity, for [`Provider::import_identity`].
     pub identity: Value,
-    /// Its attributes if they were asked for, or null.
+    /// Its attributes, or null from [`Provider::list_identities`].
     pub value: Value,
 }
 
@@ -186,9 +186,28 @@ impl Provider {
         )
     }
 
-    /// Lists at most `limit` existing objects that match `filter`, as they arrive. With `whole`,
-    /// their attributes come too. Dropping the stream ends the query.
+    /// Lists at most `limit` existing objects that match `filter`, as they arrive. Dropping the
+    /// stream ends the query.
     pub async fn list(
+        &self,
+        type_name: &str,
+        filter: &Value,
+        limit: u32,
+    ) -> Result<impl Stream<Item = Result<Found>> + Send> {
+        self.query(type_name, filter, limit, true).await
+    }
+
+    /// The same without their attributes, which can save the provider a request for each.
+    pub async fn list_identities(
+        &self,
+        type_name: &str,
+        filter: &Value,
+        limit: u32,
+    ) -> Result<impl Stream<Item = Result<Found>> + Send> {
+        self.query(type_name, filter, limit, false).await
+    }
+
+    async fn query(
         &self,
         type_name: &str,
         filter: &Value,

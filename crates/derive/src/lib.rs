@@ -19,14 +19,49 @@ use crate::options::Errors;
 /// - An enum is a string with fixed choices.
 /// - A struct with one unnamed field is that field's type, with its own checks and spellings.
 ///
-/// Doc comments are descriptions. Options go in `#[tf(…)]`:
+/// Doc comments are descriptions. Options go in `#[tf(…)]`.
 ///
-/// | On | Options |
+/// A field is required unless its type says otherwise: `Option<T>` is optional, `Computed<T>` is
+/// the provider's to decide, `Sensitive<T>` is hidden and `WriteOnly<T>` is never stored.
+///
+/// | On a field | Effect |
 /// |---|---|
-/// | a field | `optional`, `required`, `default`, `default = …`, `sensitive`, `stable`, `stable_unless_null`, `replace`, `replace_if_configured`, `replace_if = …`, `validate = …`, `modify = …`, `block`, `min = …`, `max = …`, `object`, `key = …`, `flatten`, `rename = "…"`, `deprecated`, `deprecated = "…"` |
-/// | a struct | `validate = …`, `modify = …`, `depth = …`, `deprecated = "…"`, `plain_docs`, `crate = …` |
-/// | an enum | `rename_all = "…"`, and on its variants `rename = "…"` and `other` |
-/// | a newtype | `validate = …`, `canonical = …` |
+/// | `optional` | Lets users set a `Computed<T>`, or leave out a collection, which is then empty. With `block`, an absent model is one of nulls. |
+/// | `required` | Makes users set an `Option` that stored state may lack. |
+/// | `default`, `default = …` | The value when the configuration has null. Bare, it is `Default::default()`. |
+/// | `sensitive` | Hides the value in Terraform's output, without changing the Rust type. |
+/// | `stable` | A computed value keeps its prior value through an update, instead of turning unknown. |
+/// | `stable_unless_null` | The same, unless the prior value is null. |
+/// | `replace` | A change replaces the resource. On a computed field, each `replace` option implies `stable`. |
+/// | `replace_if_configured` | The same, unless the change is that it left the configuration. |
+/// | `replace_if = …` | The same, if this function returns true for the `Change`. |
+/// | `validate = …` | Adds a `Validator`, with the stock ones in scope, as in `length(1..=63)`. Repeatable. |
+/// | `modify = …` | Adds a `Modifier` of the planned value. Repeatable. |
+/// | `block` | Makes nested models blocks, instead of nested attributes. |
+/// | `min = n`, `max = n` | Limits the number of blocks in a list or set. |
+/// | `object` | Makes nested models a plain value of object type. |
+/// | `key = field` | Identifies the elements of a list or set of models. Repeat it for a compound key. |
+/// | `flatten` | Puts a model's fields, validators and modifiers in this object. It takes no other option. |
+/// | `rename = "…"` | Sets the name in Terraform. |
+/// | `deprecated`, `deprecated = "…"` | Warns when the field is set. |
+/// | `plain_docs`, `markdown_docs` | Says what this description is written in, where it differs from the struct's. |
+///
+/// | On | Option | Effect |
+/// |---|---|---|
+/// | A struct | `validate = …` | Checks the object as a whole. Repeatable. |
+/// | A struct | `modify = …` | Changes the planned object as a whole. Repeatable. |
+/// | A struct | `depth = n` | How often a recursive model may nest, counting the outermost. Recursion requires it. |
+/// | A struct | `deprecated`, `deprecated = "…"` | Deprecates the resource, data source or the like. |
+/// | A struct | `plain_docs` | Marks descriptions as plain text instead of Markdown. |
+/// | An enum | `rename_all = "…"` | `snake_case` (the default), `SCREAMING_SNAKE_CASE`, `kebab-case`, `camelCase`, `PascalCase`, `lowercase` or `UPPERCASE`. |
+/// | A variant | `rename = "…"` | Spells one choice. |
+/// | A variant | `other` | On `Other(String)`: accepts any other string. |
+/// | A newtype | `validate = …` | Checks the value wherever the type is used. Repeatable. |
+/// | A newtype | `canonical = …` | Values mean the same when this function of `&Self` gives equal results. |
+/// | Any type | `crate = path` | Where generated code finds its support, as in `crate = tfschema`. The default is `tfserver`. |
+///
+/// What `validate`, `modify`, `replace_if` and `canonical` are given runs on the engine's own
+/// thread, and must not block.
 #[proc_macro_derive(Model, attributes(tf))]
 pub fn derive_model(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
@@ -52,7 +87,14 @@ pub fn derive_model(input: TokenStream) -> TokenStream {
 /// Makes a Rust function a provider function, to be added with `Server::function::<name>()`.
 ///
 /// The first paragraph of its doc comment is the summary, and parameters may have doc comments
-/// too. It may be `async`, and may return a `Result`. Options: `rename = "…"`, `deprecated = "…"`.
+/// too. It may be `async`, and may return a `Result`.
+///
+/// | Option | Effect |
+/// |---|---|
+/// | `rename = "…"` | Sets the name in Terraform. |
+/// | `summary = "…"` | Replaces the summary. |
+/// | `deprecated`, `deprecated = "…"` | Marks the function as deprecated. |
+/// | `crate = path` | Where generated code finds its support. The default is `tfserver`. |
 #[proc_macro_attribute]
 pub fn function(options: TokenStream, item: TokenStream) -> TokenStream {
     function::expand(options.into(), parse_macro_input!(item)).into()

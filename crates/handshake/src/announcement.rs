@@ -15,6 +15,7 @@ use crate::{Address, Error};
 /// # Ok::<(), tfhandshake::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Announcement {
     /// The version of the application's protocol that the plugin chose.
     pub version: u32,

@@ -10,6 +10,7 @@ use crate::{Contents, Validator};
 
 /// How one field is validated and planned.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Behavior {
     /// The value when the configuration leaves it null. Needs an optional, computed attribute.
     pub default: Option<Value>,
@@ -42,6 +43,7 @@ pub struct ObjectBehavior {
 
 /// When an unconfigured computed value is carried over from the prior state into an update.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Keep {
     /// Never: any update may change it.
     #[default]
@@ -54,13 +56,14 @@ pub enum Keep {
 
 /// When a change to a field replaces the resource.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub enum Replace {
     /// Never.
     #[default]
     Never,
     /// Whenever the value changes.
     Always,
-    /// When the value changes and the function says so.
+    /// When the value changes and the function says so. That must not block.
     If(fn(&Change<'_>) -> bool),
 }
 
@@ -72,9 +75,19 @@ impl Replace {
     pub fn is_never(&self) -> bool {
         matches!(self, Self::Never)
     }
+
+    /// Whether `change`, in which the value differs, replaces the resource.
+    pub fn applies_to(&self, change: &Change<'_>) -> bool {
+        match self {
+            Self::Never => false,
+            Self::Always => true,
+            Self::If(condition) => condition(change),
+        }
+    }
 }
 
 /// One field or object while it is planned.
+#[non_exhaustive]
 pub struct Change<'a> {
     /// The value as configured.
     pub config: &'a Value,
@@ -86,9 +99,22 @@ pub struct Change<'a> {
     pub planned: &'a Value,
 }
 
+impl<'a> Change<'a> {
+    /// A change with nothing around it, as for testing a modifier.
+    pub fn new(config: &'a Value, prior: Option<&'a Value>, planned: &'a Value) -> Self {
+        Self { config, parent_config: &Value::Null, prior, planned }
+    }
+
+    /// The same, within the configured object `parent_config`.
+    #[must_use]
+    pub fn within(self, parent_config: &'a Value) -> Self {
+        Self { parent_config, ..self }
+    }
+}
+
 type Modify = dyn Fn(&Change<'_>) -> Result<Option<Value>, Error> + Send + Sync;
 
-/// Changes a planned value.
+/// Changes a planned value. It runs on the engine's own thread, and must not block.
 #[derive(Clone)]
 pub struct Modifier(Arc<Modify>);
 

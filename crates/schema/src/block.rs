@@ -26,7 +26,7 @@ bitflags::bitflags! {
     /// What occurs anywhere in a part of a schema, so that a walk can skip the parts that hold
     /// nothing for it.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Contents: u16 {
+    pub struct Contents: u32 {
         /// An attribute that the provider may set.
         const COMPUTED = 1;
         /// An attribute with no default that either side may set.
@@ -145,6 +145,7 @@ impl Block {
 
     /// Whether any of `wanted` occurs in the field at `index`.
     #[inline]
+    #[doc(hidden)]
     pub fn field_has(&self, index: usize, wanted: Contents) -> bool {
         self.field_contents[index].intersects(wanted)
     }

@@ -14,6 +14,7 @@ const RESOURCE_WORDS: &[&str] =
 
 impl Kind {
     /// Top-level names that a schema of `kind` cannot use. `None` is the provider's own.
+    #[doc(hidden)]
     pub const fn reserved_names(kind: Option<Self>) -> &'static [&'static str] {
         match kind {
             None => PROVIDER_WORDS,

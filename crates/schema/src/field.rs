@@ -60,6 +60,7 @@ pub struct Docs {
 
 impl Docs {
     /// From the four separate fields that Terraform's formats have.
+    #[doc(hidden)]
     pub fn from_parts(
         description: String,
         markdown: bool,
@@ -73,6 +74,7 @@ impl Docs {
 
 impl Presence {
     /// From the three flags that Terraform's formats have, if they make sense together.
+    #[doc(hidden)]
     pub fn from_flags(
         required: bool,
         optional: bool,

@@ -10,6 +10,7 @@ pub mod model;
 mod nested;
 #[doc(hidden)]
 pub mod notes;
+#[doc(hidden)]
 pub mod pairing;
 mod provider;
 pub mod rules;

@@ -74,6 +74,7 @@ impl Nested {
     }
 
     /// `value` with its objects replaced by `elements`, which are in the same order.
+    #[doc(hidden)]
     pub fn with_elements(&self, value: &Value, mut elements: Vec<Value>) -> Value {
         match value.concrete() {
             _ if elements.is_empty() => value.clone(),

@@ -1,6 +1,6 @@
 //! Keeping secrets out of what people and logs see.
 
-use tftypes::{Change, Path, Step, Value};
+use tftypes::{Difference, Path, Step, Value};
 
 use crate::{Block, Contents, Field};
 
@@ -30,6 +30,7 @@ impl Block {
 
     /// `path`, ending before any name that is not the schema's and lies within a secret, since the
     /// keys of a secret map are part of the secret.
+    #[doc(hidden)]
     pub fn without_secret_keys(&self, path: &Path) -> Path {
         let Some((secret, _)) = self.fields_along(path).find(|(_, field)| field.is_secret()) else {
             return path.clone();
@@ -57,7 +58,7 @@ impl Block {
     }
 
     /// One of the changes between two of this block's values, with its secrets hidden.
-    pub fn show_change(&self, change: &Change<'_>) -> String {
+    pub fn show_change(&self, change: &Difference<'_>) -> String {
         let show = |side: Option<&Value>| {
             side.map_or("(absent)".to_owned(), |value| self.show(&change.path, value))
         };
@@ -70,6 +71,7 @@ impl Block {
     }
 
     /// Whether any attribute at any depth is sensitive or write-only.
+    #[doc(hidden)]
     pub fn has_secrets(&self) -> bool {
         self.has(Contents::SENSITIVE | Contents::WRITE_ONLY)
     }

@@ -42,6 +42,8 @@ type Run = dyn Fn(&Site<'_>, &mut Diagnostics) + Send + Sync;
 type Fit = dyn Fn(&Type, &Block) -> Result<(), Error> + Send + Sync;
 
 /// A check on a configured value of any type. See [`validators`](crate::validators) for stock ones.
+///
+/// It runs on the engine's own thread, and must not block.
 #[derive(Clone)]
 pub struct Validator {
     requirement: Cow<'static, str>,

@@ -7,6 +7,14 @@ use crate::Model;
 /// How long each operation may take, such as `"30s"` or `"1h30m"`.
 //
 // The doc comment above is also the description that users of a provider see.
+#[cfg_attr(
+    doc,
+    doc = "
+The engine enforces these only in a top-level field that is called `timeouts`, and only for
+resources and data sources (which use `read`). Anywhere else they are accepted and do nothing.
+For an ephemeral resource, a query or an action, give `timeouts` a model of your own with an
+`open`, `list` or `invoke` field."
+)]
 #[derive(Model, Clone, Debug, Default, PartialEq, Eq)]
 pub struct Timeouts {
     /// How long creating may take.

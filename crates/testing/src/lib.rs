@@ -16,7 +16,7 @@ pub use tftypes::{Value, value};
 
 pub use self::config::Config;
 pub use self::outcome::Outcome;
-pub use self::resource::Resource;
+pub use self::resource::ResourceTest;
 pub use self::test::Test;
 pub use self::workspace::Workspace;
 
@@ -57,4 +57,5 @@ impl fmt::Debug for Failure {
     }
 }
 
-type Result<T> = std::result::Result<T, Failure>;
+/// What a step that may fail gives.
+pub type Result<T, E = Failure> = std::result::Result<T, E>;

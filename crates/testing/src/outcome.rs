@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tfhost::Action;
 use tfschema::{Block, Nested, Nesting};
-use tftypes::{Change, Error, Object, Path, Step, Value};
+use tftypes::{Difference, Error, Object, Path, Step, Value};
 
 /// What a step planned, and what came of it.
 #[non_exhaustive]
@@ -66,7 +66,7 @@ impl Outcome {
     }
 }
 
-pub(crate) fn listed(block: &Block, changes: Vec<Change<'_>>) -> String {
+pub(crate) fn listed(block: &Block, changes: Vec<Difference<'_>>) -> String {
     changes
         .iter()
         .map(|change| format!("\n  {}", block.show_change(change).replace('\n', "\n  ")))

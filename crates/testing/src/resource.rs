@@ -33,12 +33,12 @@ pub(crate) struct Planned {
 }
 
 /// One object, taken through steps. Whatever is left of it is destroyed when this is dropped.
-pub struct Resource<'a> {
+pub struct ResourceTest<'a> {
     block: Arc<Block>,
     backend: Box<dyn Backend + 'a>,
 }
 
-impl<'a> Resource<'a> {
+impl<'a> ResourceTest<'a> {
     pub(crate) fn new(block: Arc<Block>, backend: Box<dyn Backend + 'a>) -> Self {
         Self { block, backend }
     }
@@ -163,7 +163,7 @@ impl<'a> Resource<'a> {
     }
 }
 
-impl Drop for Resource<'_> {
+impl Drop for ResourceTest<'_> {
     fn drop(&mut self) {
         if self.backend.state().is_ok_and(|(state, _)| !state.is_null())
             && let Err(failure) = self.backend.destroy()

@@ -10,7 +10,7 @@ use tokio::runtime::Runtime;
 
 use crate::in_process::InProcess;
 use crate::under_cli::{self, UnderCli};
-use crate::{Resource, Result};
+use crate::{ResourceTest, Result};
 
 /// A provider under test. Its methods block, so use it from a plain `#[test]`.
 pub struct Test {
@@ -54,7 +54,7 @@ impl Test {
 
     /// One object of a resource type, which does not exist yet.
     #[track_caller]
-    pub fn resource(&self, type_name: &str) -> Resource<'_> {
+    pub fn resource(&self, type_name: &str) -> ResourceTest<'_> {
         let schema = self
             .schema(Kind::Resource, type_name)
             .expect("the resource type has a valid schema")
@@ -62,9 +62,9 @@ impl Test {
         let block = schema.block.clone();
         match &self.cli {
             Some(cli) => {
-                Resource::new(block, Box::new(UnderCli::new(self, cli, type_name, schema)))
+                ResourceTest::new(block, Box::new(UnderCli::new(self, cli, type_name, schema)))
             }
-            None => Resource::new(block, Box::new(InProcess::new(self, type_name, schema))),
+            None => ResourceTest::new(block, Box::new(InProcess::new(self, type_name, schema))),
         }
     }
 
@@ -100,7 +100,7 @@ impl Test {
     /// Lists at most `limit` objects, with their attributes. Always in process.
     pub fn list(&self, type_name: &str, filter: Value, limit: u32) -> Result<Vec<Found>> {
         self.host(async |provider| {
-            provider.list(type_name, &filter, limit, true).await?.try_collect().await
+            provider.list(type_name, &filter, limit).await?.try_collect().await
         })
     }
 

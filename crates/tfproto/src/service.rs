@@ -8,6 +8,7 @@ use crate::messages::*;
 
 /// Why a call got no reply. A provider's own failures are diagnostics inside a reply.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Error {
     /// The provider does not have the method, or the protocol version does not.
     Unimplemented,

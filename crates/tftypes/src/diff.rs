@@ -6,7 +6,7 @@ use crate::{Path, Step, Value};
 
 /// One difference between two values. Displays as `path: before -> after`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Change<'a> {
+pub struct Difference<'a> {
     /// Where the values differ.
     pub path: Path,
     /// The first value's part, or `None` if this was added.
@@ -19,7 +19,7 @@ impl Value {
     /// The innermost places where `after` differs from this value. Empty when they are equal.
     ///
     /// List elements pair by index. A set element has no identity, so it is only added or removed.
-    pub fn diff<'a>(&'a self, after: &'a Value) -> Vec<Change<'a>> {
+    pub fn diff<'a>(&'a self, after: &'a Value) -> Vec<Difference<'a>> {
         let mut changes = Vec::new();
         diff(Some(self), Some(after), &mut Path::root(), &mut changes);
         changes
@@ -30,7 +30,7 @@ fn diff<'a>(
     before: Option<&'a Value>,
     after: Option<&'a Value>,
     path: &mut Path,
-    changes: &mut Vec<Change<'a>>,
+    changes: &mut Vec<Difference<'a>>,
 ) {
     if before == after {
         return;
@@ -58,7 +58,7 @@ fn diff<'a>(
         }
     }
     if changes.len() == count {
-        changes.push(Change { path: path.clone(), before, after });
+        changes.push(Difference { path: path.clone(), before, after });
     }
 }
 
@@ -71,7 +71,7 @@ fn unmatched<'a>(set: &'a Value, other: &'a Value) -> impl Iterator<Item = (Step
     })
 }
 
-impl fmt::Display for Change<'_> {
+impl fmt::Display for Difference<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.path.is_root() {
             write!(f, "{}: ", self.path)?;

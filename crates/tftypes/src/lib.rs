@@ -31,7 +31,7 @@ mod walk;
 pub use bytes::Bytes;
 
 pub use collections::{List, Map};
-pub use diff::Change;
+pub use diff::Difference;
 pub use dynamic::Dynamic;
 pub use error::Error;
 pub use limits::{MAX_DEPTH, MAX_NUMBER_LEN, MAX_VALUES};

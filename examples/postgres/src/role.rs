@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use tfserver::prelude::*;
-use tfserver::{Identified, Listed, Results, tracing};
+use tfserver::{Identified, Listed, Listing, tracing};
 use tokio_postgres::{Client, Row};
 
 use crate::connection::{Postgres, connect};
@@ -168,13 +168,13 @@ impl Listed for Role {
 
     async fn list(
         filter: Filter,
-        results: &Results<'_, Self>,
+        results: &Listing<'_, Self>,
         cx: &Context<Postgres>,
     ) -> Result<()> {
         let query = format!(
             "{SELECT} WHERE starts_with(rolname, $1) AND NOT starts_with(rolname, 'pg_') ORDER BY 1 LIMIT $2"
         );
-        let limit = i64::try_from(results.remaining()).ok();
+        let limit = results.remaining().and_then(|left| i64::try_from(left).ok());
         for row in
             connect(cx).await?.query(&query, &[&filter.prefix.unwrap_or_default(), &limit]).await?
         {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tfserver::prelude::*;
 use tfserver::{
-    Action, Ephemeral, Identified, Listed, Modifier, MoveSource, Progress, Results, Upgrades,
+    Action, Ephemeral, Identified, Listed, Listing, Modifier, MoveSource, Progress, Upgrades,
     Validator,
 };
 
@@ -110,7 +110,7 @@ impl Identified for Fragile {
 impl Listed for Fragile {
     type Filter = ();
 
-    async fn list((): (), _: &Results<'_, Self>, _: &Context<Lab>) -> Result<()> {
+    async fn list((): (), _: &Listing<'_, Self>, _: &Context<Lab>) -> Result<()> {
         pass("list", Ok(()))
     }
 }

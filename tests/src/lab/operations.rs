@@ -2,7 +2,7 @@
 
 use tfserver::prelude::*;
 use tfserver::{
-    Action, DeferReason, Identified, Listed, Lookup, Maybe, Progress, Results, Value, Variadic,
+    Action, DeferReason, Identified, Listed, Listing, Lookup, Maybe, Progress, Value, Variadic,
 };
 
 use super::{Lab, echo_resource};
@@ -93,7 +93,7 @@ impl Identified for Number {
 impl Listed for Number {
     type Filter = ();
 
-    async fn list((): (), results: &Results<'_, Self>, cx: &Context<Lab>) -> Result<()> {
+    async fn list((): (), results: &Listing<'_, Self>, cx: &Context<Lab>) -> Result<()> {
         for value in 0..u32::MAX {
             let sent = results.send(&value.to_string(), &Self::new(value)).await;
             sent.inspect_err(|_| drop(cx.provider().record(&format!("listed up to {value}"))))?;

@@ -292,9 +292,9 @@ impl Template {
             Kind::List => new(
                 "Listed",
                 "list",
-                &["Listed", "Results"],
+                &["Listed", "Listing"],
                 &[
-                    "async fn list(_filter: Self::Filter, _results: &Results<'_, Self>, $cx) -> Result<()>",
+                    "async fn list(_filter: Self::Filter, _results: &Listing<'_, Self>, $cx) -> Result<()>",
                 ],
             ),
             Kind::StateStore => new(

@@ -11,7 +11,7 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 const UNUSABLE: &str = "crate self super";
 /// What generated code uses, and a model must therefore not hide.
 const TYPES_IN_USE: &str = "Action BTreeMap Bytes Call Computed Context Create DataSource Ephemeral Err Error Identified \
-    Listed Model None Number Ok Option Progress Provider Resource Result Results Self Sensitive Server Set Some \
+    Listed Listing Model None Number Ok Option Progress Provider Resource Result Self Sensitive Server Set Some \
     StateStore String Update Upgrades Value Variadic Vec WriteOnly";
 
 fn is_among(words: &str, name: &str) -> bool {

@@ -72,6 +72,7 @@ impl<S> Service for S where
 
 /// How a plugin that no host launched can be reached. Either way there is no TLS.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Network {
     /// A socket that only this user can open. On Windows, this is loopback TCP too.
     Private,

@@ -25,6 +25,7 @@ pub struct TypeInfo {
     /// The strings that an enum knows.
     pub choices: &'static [&'static str],
     /// Why the type makes no sense, if it does not.
+    #[doc(hidden)]
     pub mistake: Option<&'static str>,
     check: Option<Check>,
     fit: Option<Fit>,
@@ -109,7 +110,7 @@ impl TypeInfo {
         Self { fit: Some(fit), ..self }
     }
 
-    /// Values are equivalent when `canonical` gives equal values for them.
+    /// Values are equivalent when `canonical` gives equal values for them. It must not block.
     pub const fn with_canonical(self, canonical: fn(&Value) -> Result<Value, Error>) -> Self {
         Self { canonical: Some(canonical), ..self }
     }
@@ -155,11 +156,13 @@ impl TypeInfo {
     }
 
     /// Whether it is a list, set or map.
+    #[doc(hidden)]
     pub const fn is_collection(&self) -> bool {
         matches!(self.form, Form::Collection(..))
     }
 
     /// Whether it is a list or set.
+    #[doc(hidden)]
     pub const fn is_list_or_set(&self) -> bool {
         matches!(self.form, Form::Collection(Nesting::List | Nesting::Set, _))
     }

@@ -82,7 +82,7 @@ pub fn collect(field: &Field, nested: &Nested, given: &Value) -> Result<Value, E
 
 impl Nested {
     /// Fails if `value` is sure to hold too few or too many blocks.
-    pub fn check_count(&self, value: &Value) -> Result<(), Error> {
+    pub(crate) fn check_count(&self, value: &Value) -> Result<(), Error> {
         if value.is_unknown() || self.min_items == 0 && self.max_items.is_none() {
             return Ok(());
         }

@@ -21,7 +21,8 @@ use crate::{Call, Error, Result};
 /// Where a query's handler sends what it finds.
 pub struct ResultSink {
     sender: Sender<ListEvent>,
-    left: Arc<AtomicU64>,
+    /// Present if the query has a limit.
+    left: Option<AtomicU64>,
     identity: Arc<Block>,
     /// Present if the caller wants whole objects.
     resource: Option<Arc<Block>>,
@@ -46,9 +47,9 @@ impl ResultSink {
         self.resource.is_some()
     }
 
-    /// How many more results the caller will take.
-    pub fn remaining(&self) -> u64 {
-        self.left.load(Ordering::Relaxed)
+    /// How many more results the caller will take, if it has set a limit.
+    pub fn remaining(&self) -> Option<u64> {
+        self.left.as_ref().map(|left| left.load(Ordering::Relaxed))
     }
 
     /// Sends one result, waiting if the caller is behind. Once the limit is reached this fails, so
@@ -74,12 +75,12 @@ impl ResultSink {
                 block,
             )?);
         }
-        let left = self
-            .left
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1))
-            .map_err(|_| Enough)?;
+        let take_one = |left: &AtomicU64| {
+            left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1))
+        };
+        let left = self.left.as_ref().map(take_one).transpose().map_err(|_| Enough)?;
         self.call.until_stopped(self.sender.send(Some(event))).await?.map_err(|_| Enough)?;
-        if left == 1 { Err(Enough.into()) } else { Ok(()) }
+        if left == Some(1) { Err(Enough.into()) } else { Ok(()) }
     }
 }
 
@@ -109,9 +110,7 @@ async fn run_query(
     let call = exchange.call(Given { timed_by: Some(&config), ..Given::default() })?;
     let results = ResultSink {
         sender,
-        left: Arc::new(AtomicU64::new(
-            u64::try_from(request.limit).ok().filter(|&limit| limit > 0).unwrap_or(u64::MAX),
-        )),
+        left: u64::try_from(request.limit).ok().filter(|&limit| limit > 0).map(AtomicU64::new),
         identity: identity.block.clone(),
         resource: request.include_resource_object.then(|| resource.block.clone()),
         call: call.clone(),

@@ -232,10 +232,9 @@ pub(super) async fn move_state(
         provider: request.source_provider_address,
         type_name: request.source_type_name,
         version: request.source_schema_version,
-        state: request.source_state.unwrap_or_default(),
-        identity: request
-            .source_identity
-            .map(|identity| (request.source_identity_schema_version, identity)),
+        raw_state: request.source_state.unwrap_or_default(),
+        identity: request.source_identity,
+        identity_version: request.source_identity_schema_version,
         private: Private(request.source_private),
     };
     let call = exchange.call(Given::default())?;

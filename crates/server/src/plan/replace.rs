@@ -1,7 +1,7 @@
 //! Which changes force a replacement. This runs last, on the plan's kept form, so a value that is
 //! merely unknown because something else changed never does.
 
-use tfschema::{Block, Change, Contents, Field, Nested, Nesting, Replace};
+use tfschema::{Block, Change, Contents, Field, Nested, Nesting};
 use tftypes::{Path, Step, Value};
 
 use super::matching::{Lens, Pairs, unpaired};
@@ -43,18 +43,11 @@ fn object(block: &Block, parent: Sides<'_>, paths: &mut Vec<Path>) {
             continue;
         }
         let sides = Sides { config, planned, prior, ..parent };
-        let change = Change {
-            config,
-            parent_config: parent.config,
-            prior: (!parent.prior.is_null()).then_some(prior),
-            planned,
-        };
-        let differs = || differs(field, config, planned, prior);
-        let replaces = match field.behavior.replace {
-            Replace::Never => false,
-            Replace::Always => differs(),
-            Replace::If(condition) => differs() && condition(&change),
-        };
+        let change = Change::new(config, (!parent.prior.is_null()).then_some(prior), planned);
+        let replace = field.behavior.replace;
+        let replaces = !replace.is_never()
+            && differs(field, config, planned, prior)
+            && replace.applies_to(&change.within(parent.config));
         within(paths, Some(&field.step()), |paths| match field.nested() {
             _ if replaces => paths.push(Path::root()),
             Some(nested) if nested.block.has(Contents::REPLACE) && !is_left_open => {

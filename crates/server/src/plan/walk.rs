@@ -164,7 +164,7 @@ fn modify(
 ) -> Planned {
     for modifier in modifiers {
         let Sides { config, parent_config, prior, .. } = sides;
-        let change = Change { config, parent_config, prior, planned: &planned.marked };
+        let change = Change::new(config, prior, &planned.marked).within(parent_config);
         match modifier
             .run(&change)
             .and_then(|edited| edited.map(|edited| edited.convert(&ty())).transpose())

@@ -61,10 +61,12 @@ pub struct MoveSource {
     pub type_name: String,
     /// The schema version of its state.
     pub version: i64,
-    /// Its state.
-    pub state: RawState,
-    /// Its identity, if it has one, with the version of that.
-    pub identity: Option<(i64, RawState)>,
+    /// Its state as it was stored. [`MoveSource::state`] reads that as a model.
+    pub raw_state: RawState,
+    /// Its identity, if it has one.
+    pub identity: Option<RawState>,
+    /// The schema version of its identity.
+    pub identity_version: i64,
     pub(crate) private: crate::private::Private,
 }
 

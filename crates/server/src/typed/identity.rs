@@ -63,7 +63,7 @@ pub trait Listed: Identified {
     /// Sends each object that matches.
     fn list(
         filter: Self::Filter,
-        results: &Results<'_, Self>,
+        results: &Listing<'_, Self>,
         cx: &Context<Self::Provider>,
     ) -> impl Future<Output = Result<()>> + Send;
 
@@ -75,12 +75,12 @@ pub trait Listed: Identified {
 
 /// Where [`Listed::list`] sends what it finds. Sending waits while Terraform is behind, and fails
 /// at the query's limit, so that `?` ends the handler; that does not count as an error.
-pub struct Results<'a, R: Resource> {
+pub struct Listing<'a, R: Resource> {
     sink: &'a ResultSink,
     provider: &'a R::Provider,
 }
 
-impl<R: Identified> Results<'_, R> {
+impl<R: Identified> Listing<'_, R> {
     /// Sends an object, with a name for the user to know it by.
     pub async fn send(&self, display_name: &str, object: &R) -> Result<()> {
         let state = self.wants_objects().then(|| object.to_value()).transpose()?;
@@ -98,8 +98,8 @@ impl<R: Identified> Results<'_, R> {
         self.sink.wants_objects()
     }
 
-    /// How many more results the query will take, as for a page size.
-    pub fn remaining(&self) -> u64 {
+    /// How many more results the query will take, if it has a limit, as for a page size.
+    pub fn remaining(&self) -> Option<u64> {
         self.sink.remaining()
     }
 }
@@ -110,6 +110,6 @@ handler!(Listed as List, T::Filter::schema());
 impl<R: Listed> ListHandler for Typed<R, role::List> {
     async fn list(&self, config: &Value, sink: &ResultSink, call: &Call) -> Result<()> {
         let cx = Context::new(call)?;
-        R::list(config.to()?, &Results { sink, provider: cx.provider() }, &cx).await
+        R::list(config.to()?, &Listing { sink, provider: cx.provider() }, &cx).await
     }
 }

@@ -19,7 +19,7 @@ pub use self::context::{Context, Create, Update};
 pub use self::data_source::{DataSource, Lookup};
 pub use self::ephemeral::Ephemeral;
 pub use self::function::{ProviderFunction, Variadic};
-pub use self::identity::{Identified, Listed, Results};
+pub use self::identity::{Identified, Listed, Listing};
 pub use self::plan::Plan;
 pub use self::provider::Provider;
 pub use self::resource::Resource;

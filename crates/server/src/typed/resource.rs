@@ -62,7 +62,8 @@ pub trait Resource: Model + Send + Sync {
     }
 
     /// Makes sense of stored state that does not fit the struct, such as state from before a
-    /// required attribute existed. `misfit` says where it does not.
+    /// required attribute existed. `misfit` says where it does not. It must not block, since
+    /// the engine's own thread runs it to find an object's identity.
     fn repair(_state: View<'_, Self>, misfit: Error) -> Result<Self> {
         Err(misfit.context("the stored state does not fit this release of the provider"))
     }
@@ -90,7 +91,7 @@ fn unchanged(block: &tfschema::Block, planned: &Value, prior: &Value) -> Result<
 impl MoveSource {
     /// Its state as a model, which needs only the fields that are of interest.
     pub fn state<M: Model>(&self) -> Result<M> {
-        Ok(self.state.to_object(M::block())?.to()?)
+        Ok(self.raw_state.to_object(M::block())?.to()?)
     }
 }
 
