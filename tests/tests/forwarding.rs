@@ -2,12 +2,15 @@
 
 use std::process::Command;
 
+use rustix::process::Signal;
 use tfhost::{Launch, Provider, value};
 use tfproto::Service;
 use tfproto::messages::*;
 use tfsmith_tests::{front, lab, programs};
 
-use crate::support::{Program, block_on, eventually, is_running, read, under_clis, workspace};
+use crate::support::{
+    Program, block_on, eventually, is_running, read, signal, under_clis, workspace,
+};
 
 under_clis! {
     fn one_resource_moves_over_and_the_rest_stay(cli) {
@@ -102,6 +105,45 @@ fn a_child_that_crashes_or_cannot_start_is_explained() {
                 .to_string();
             assert!(error.contains(why), "{error}");
         }
+    });
+}
+
+#[test]
+fn a_child_that_hangs_does_not_keep_the_forwarder_from_exiting() {
+    let (front, lab) = (Program::provider("random"), Program::provider("lab"));
+    let terminate = async |name: &str, program: &str, has_started: bool| {
+        let [script, id] = ["sh", "id"].map(|end| lab.folder.path().join(format!("{name}.{end}")));
+        // Written by another process, since a fork of this one could keep it open, and so busy.
+        let text = format!("#!/bin/sh\necho $$ > {id:?}\nexec {program}");
+        let mut writer = Command::new("sh");
+        writer.args(["-c", r#"printf '%s\n' "$1" > "$0" && chmod +x "$0""#]).arg(&script).arg(text);
+        assert!(writer.status().unwrap().success());
+
+        let mut command = front.command();
+        command.env("FORWARD_TO", &script);
+        let provider = Launch::new(command).start().await.unwrap();
+        let pause = || tokio::time::sleep(std::time::Duration::from_millis(20));
+        let (forwarder, child) = (provider.process_id().unwrap(), || read(&id).trim().parse());
+        if has_started {
+            provider.schema().await.unwrap();
+            signal(child().unwrap(), Signal::STOP);
+        }
+        let terminating = async {
+            while child().is_err() {
+                pause().await;
+            }
+            signal(forwarder, Signal::TERM);
+            while is_running(forwarder) || is_running(child().unwrap()) {
+                pause().await;
+            }
+        };
+        let both = async { tokio::join!(provider.raw().get_functions(Empty {}), terminating) };
+        let ended = tokio::time::timeout(std::time::Duration::from_secs(40), both).await;
+        assert!(ended.expect("both processes end").0.is_err());
+    };
+    let lab = format!("{:?}", lab.path);
+    block_on(async {
+        tokio::join!(terminate("starting", "sleep 100", false), terminate("started", &lab, true))
     });
 }
 

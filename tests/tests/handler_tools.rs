@@ -211,3 +211,40 @@ fn a_cause_that_its_error_repeats_is_given_once() {
     let repeated = connect().context("gave up connecting").unwrap_err();
     assert_eq!(Error::from(repeated).to_string(), "gave up connecting: no answer");
 }
+
+#[test]
+fn an_anyhow_error_with_no_context_is_found_once_it_is_reallocated() {
+    let bare = || anyhow::Error::from(std::io::Error::other("no answer"));
+    assert!(Error::from(bare()).find::<std::io::Error>().is_none());
+    let reallocated = bare().reallocate_into_boxed_dyn_error_without_backtrace();
+    assert!(Error::from(reallocated).find::<std::io::Error>().is_some());
+}
+
+#[test]
+fn an_error_from_inside_json_has_no_path() {
+    let json: tfserver::Json = r#"{"hunter2": "text"}"#.parse().unwrap();
+    let error = json.parse::<std::collections::BTreeMap<String, u8>>().unwrap_err();
+    assert!(error.path().is_root() && !error.to_string().contains("hunter2"), "{error}");
+}
+
+#[function]
+fn total(blame: Option<usize>, numbers: Value, _small: Vec<u8>) -> Result<i64> {
+    match blame {
+        Some(index) => Err(Error::new("blamed").at(tfserver::Path::root().index(index))),
+        None => Ok(numbers.to::<Vec<i64>>()?.iter().sum()),
+    }
+}
+
+#[test]
+fn a_function_blames_an_argument_only_when_it_means_to() {
+    let test = Test::in_process(Server::<Tools>::new().function::<total>().into_engine());
+    for (arguments, expected) in [
+        (value!([null, ["a"], []]), "\n  [0]: expected a number"),
+        (value!([null, [], [1, 300]]), "argument 3 (_small): [1]: expected a whole number"),
+        (value!([1, [], []]), "argument 2 (numbers): blamed"),
+        (value!([7, [], []]), "\n  [7]: blamed"),
+    ] {
+        let failure = test.call("total", arguments.as_slice().unwrap()).unwrap_err().to_string();
+        assert!(failure.contains(expected), "{failure}");
+    }
+}

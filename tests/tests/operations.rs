@@ -130,6 +130,41 @@ async fn a_replacement_gets_an_identity_of_its_own() {
     assert_ne!(new.identity, old.identity);
 }
 
+#[tokio::test]
+async fn a_replacement_that_fails_to_delete_keeps_the_private_state() {
+    let (provider, config) = (in_process(), value!({ name: "a", fault: "fail_to_delete" }));
+    provider.configure(&value!({})).await.unwrap();
+    let plan = provider.plan("lab_faulty", None, &config).await.unwrap();
+    let old = provider.apply(&plan).await.unwrap().unwrap();
+    let plan = provider.plan_replace(&old, &config).await.unwrap();
+    let kept = provider.apply(&plan).await.unwrap_err().state.unwrap();
+    assert!(!old.private.is_empty());
+    assert_eq!(kept.private, old.private);
+}
+
+#[tokio::test]
+async fn a_tainted_object_is_still_tainted_after_a_move() {
+    let (provider, mut drive) = (in_process(), State::new("lab_drive", value!({ size: 1 })));
+    drive.tainted = true;
+    let stored = provider.store(&drive).await.unwrap();
+    assert!(provider.move_state("lab", &stored, "lab_volume").await.unwrap().tainted);
+}
+
+#[tokio::test]
+async fn debug_output_holds_no_values() {
+    let provider = in_process();
+    provider.configure(&value!({})).await.unwrap();
+    let config = value!({ name: "a", secret: "hunter2", password: "hunter2", fault: "fail_after_checkpoint" });
+    let plan = provider.plan("lab_faulty", None, &config).await.unwrap();
+    let failed = provider.apply(&plan).await.unwrap_err();
+    let stored = provider.store(failed.state.as_ref().unwrap()).await.unwrap();
+    let found = provider.list("lab_number", &Value::Null, 1).await.unwrap();
+    let found: Vec<_> = found.try_collect().await.unwrap();
+    let shown = format!("{plan:?} {failed:?} {stored:?} {found:?}");
+    assert!(shown.contains("lab_faulty"), "{shown}");
+    assert!(["hunter2", "etag", "number 0"].iter().all(|text| !shown.contains(text)), "{shown}");
+}
+
 #[track_caller]
 fn assert_deferred<T: std::fmt::Debug>(result: tfhost::Result<T>, expected: DeferReason) {
     assert!(matches!(result, Err(Error::Deferred(reason)) if reason == expected), "{result:?}");

@@ -189,6 +189,7 @@ async fn logs_are_json_lines_and_only_when_asked_for() {
         lines.lock().unwrap().clone()
     };
     assert_eq!(logged("").await, [""; 0]);
+    assert!(logged("1").await.iter().any(|line| line.contains(r#""@level":"trace""#)));
     let lines = logged("INFO").await;
     let expected = serde_json::json!({
         "@level": "info", "@message": "creating", "@module": "tfsmith_tests::lab::faults", "name": "a",

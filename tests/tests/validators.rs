@@ -177,6 +177,7 @@ fn one_that_could_never_pass_is_a_mistake_in_the_schema() {
     for (ty, validator, expected) in [
         (Type::Number, length(1..), "a number cannot have a length at least 1"),
         (Type::String, range(1..), "a string cannot be at least 1"),
+        (Type::String, range(1..).fitting(|_, _| Ok(())), "a string cannot be at least 1"),
         (Type::Number, range(f64::NAN..), "NaN"),
         (Type::Number, one_of(["a"]), "expected a number, found a string"),
         (Type::String, matches("("), "unclosed group"),

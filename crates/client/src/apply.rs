@@ -54,24 +54,27 @@ impl Provider {
         state: &mut Option<State>,
     ) -> Result<()> {
         let type_name = &plan.type_name;
-        let delete = |identity| Step {
+        let delete = |private, identity| Step {
             config: &Value::Null,
             planned: &Value::Null,
-            private: &plan.private,
+            private,
             identity,
         };
         match plan.action {
             Action::NoOp => return Ok(()),
             Action::Delete => {
-                return self.apply_step(type_name, delete(&plan.identity), state).await;
+                return self
+                    .apply_step(type_name, delete(&plan.private, &plan.identity), state)
+                    .await;
             }
             Action::Create | Action::Update | Action::Replace => {}
         }
         // Checked before a replacement's delete, so that a bad configuration destroys nothing.
         let config = self.validated(type_name, config).await?;
         ensure_none(INVALID_CONFIG, unknowns(&config))?;
-        if plan.action == Action::Replace {
-            self.apply_step(type_name, delete(&Value::Null), state).await?;
+        if let (Action::Replace, Some(prior)) = (plan.action, &plan.prior) {
+            // The plan's private state is the new object's.
+            self.apply_step(type_name, delete(&prior.private, &Value::Null), state).await?;
         }
 
         let last = self.plan_once(type_name, state.as_ref(), &config).await?;
@@ -145,10 +148,17 @@ impl Provider {
         }
         let earlier_identity =
             state.as_ref().map(|state| state.identity.clone()).unwrap_or_default();
+        // Not every provider repeats the private state of an object that it has failed to delete.
+        let private = match state.as_ref() {
+            Some(prior) if step.planned.is_null() && reply.private.is_empty() => {
+                prior.private.clone()
+            }
+            _ => reply.private,
+        };
         *state = Some(State {
             type_name: type_name.to_owned(),
             value: block.without_write_only(value.with_unknowns_as_null()),
-            private: reply.private,
+            private,
             identity: identity
                 .as_ref()
                 .ok()

@@ -1,5 +1,18 @@
 #![doc = include_str!("../README.md")]
 
+/// A `Debug` of only these fields. Values and private state hold secrets, and `unwrap` prints them.
+macro_rules! debug_without_values {
+    ($name:ident { $($field:ident),+ }) => {
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($name))
+                    $(.field(stringify!($field), &self.$field))+
+                    .finish_non_exhaustive()
+            }
+        }
+    };
+}
+
 mod apply;
 mod error;
 mod launch;

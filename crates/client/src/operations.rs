@@ -13,7 +13,6 @@ use crate::state::unknowns;
 use crate::{Error, Provider, Result};
 
 /// An ephemeral resource that is open. Give it to [`Provider::close_ephemeral`] when done.
-#[derive(Debug)]
 #[must_use = "it stays open until it is closed"]
 pub struct Lease {
     /// Its attributes.
@@ -24,8 +23,10 @@ pub struct Lease {
     private: Option<Bytes>,
 }
 
+debug_without_values!(Lease { type_name, renew_at });
+
 /// One object that a query found.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Found {
     /// A name for people to know it by.
@@ -35,6 +36,8 @@ pub struct Found {
     /// Its attributes, or null from [`Provider::list_identities`].
     pub value: Value,
 }
+
+debug_without_values!(Found { display_name });
 
 impl Provider {
     /// Pads `config` and has the provider validate it.

@@ -25,7 +25,7 @@ pub enum Action {
 }
 
 /// A change to one object, ready for [`Provider::apply`].
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Plan {
     /// The resource type.
@@ -43,6 +43,8 @@ pub struct Plan {
     pub(crate) private: Bytes,
     pub(crate) identity: Value,
 }
+
+debug_without_values!(Plan { type_name, action });
 
 impl Plan {
     /// The object's attributes as they are, or null.

@@ -103,7 +103,7 @@ impl Provider {
         if moved.value.is_null() {
             Err(Error::new(INVALID_RESULT, "it moved the object to null"))
         } else {
-            Ok(moved)
+            Ok(State { tainted: from.is_tainted(), ..moved })
         }
     }
 

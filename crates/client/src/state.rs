@@ -10,7 +10,7 @@ use crate::provider::decode;
 use crate::{Error, Provider, Result};
 
 /// One object that a provider manages, under the provider's current schema.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct State {
     /// The resource type.
@@ -24,6 +24,8 @@ pub struct State {
     /// Whether its creation failed part-way, so that the next plan replaces it.
     pub tainted: bool,
 }
+
+debug_without_values!(State { type_name, tainted });
 
 impl State {
     /// An object with these attributes and nothing else.
@@ -62,6 +64,8 @@ pub struct StoredState {
     private: String,
 }
 
+debug_without_values!(StoredState { type_name, schema_version });
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Status {
@@ -87,6 +91,10 @@ impl StoredState {
             identity,
             private,
         })
+    }
+
+    pub(crate) fn is_tainted(&self) -> bool {
+        self.status.is_some()
     }
 
     fn private(&self) -> Result<Bytes> {
@@ -176,7 +184,7 @@ impl Provider {
             value,
             private: stored.private()?,
             identity,
-            tainted: stored.status.is_some(),
+            tainted: stored.is_tainted(),
         })
     }
 

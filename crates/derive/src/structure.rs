@@ -60,11 +60,6 @@ pub(crate) fn derive(
             const FIELDS: #picker = #picker { #(#idents: #support::Attr::new(#picker_names)),* };
             const __NAMES: &'static [&'static str] = &[#(#names),*];
             const __SPEC: &'static #support::ModelSpec = &__SPEC;
-
-            #[inline(never)]
-            fn __write(&self, salvage: bool) -> ::core::result::Result<#support::Value, #support::Error> {
-                __SPEC.write(&[#(&self.#idents),*], salvage)
-            }
         }
 
         impl #support::FieldType for #model {
@@ -86,8 +81,9 @@ pub(crate) fn derive(
         }
 
         impl #support::ToValue for #model {
+            #[inline(never)]
             fn to_value(&self) -> ::core::result::Result<#support::Value, #support::Error> {
-                #support::Model::__write(self, false)
+                __SPEC.write(&[#(&self.#idents),*])
             }
         }
     }

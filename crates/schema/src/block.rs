@@ -185,7 +185,8 @@ impl Block {
     }
 
     /// `value` with the fields that `change` answers for replaced, or `None` if there are none.
-    /// Only fields in which some of `wanted` occurs are offered.
+    /// Only fields in which some of `wanted` occurs are offered, and none of an object with other
+    /// names than the block has.
     #[inline]
     pub fn patch(
         &self,
@@ -193,7 +194,9 @@ impl Block {
         wanted: Contents,
         mut change: impl FnMut(usize, &Field, &Value) -> Option<Value>,
     ) -> Option<Value> {
-        let patched = value.as_object().filter(|_| self.has(wanted))?.patched(|index, child| {
+        let object = value.as_object().filter(|_| self.has(wanted));
+        let object = object.filter(|object| object.ty().has_same_names(&self.object))?;
+        let patched = object.patched(|index, child| {
             let field = self.fields.get(index).filter(|_| self.field_has(index, wanted))?;
             change(index, field, child)
         });

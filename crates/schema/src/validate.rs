@@ -75,13 +75,17 @@ impl Validator {
     }
 
     /// Makes it a mistake in the schema to use this validator where `fit` fails. That is given the
-    /// type of the value and the block of [`Site::object`].
+    /// type of the value and the block of [`Site::object`]. Earlier conditions still hold.
     #[must_use]
     pub fn fitting(
         self,
         fit: impl Fn(&Type, &Block) -> Result<(), Error> + Send + Sync + 'static,
     ) -> Self {
-        Self { fit: Some(Arc::new(fit)), ..self }
+        let earlier = self.clone();
+        let both = move |ty: &Type, block: &Block| {
+            earlier.check_fit(ty, block).and_then(|()| fit(ty, block))
+        };
+        Self { fit: Some(Arc::new(both)), ..self }
     }
 
     /// What a value must do, for documentation.

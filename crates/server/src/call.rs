@@ -1,4 +1,4 @@
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
@@ -44,8 +44,15 @@ pub(crate) struct Outcome {
     pub(crate) deferred: Option<DeferReason>,
     pub(crate) renew_at: Option<SystemTime>,
     pub(crate) timed_out: bool,
-    /// Set by a hook's default body, so that the engine need not call that hook again.
-    pub(crate) has_no_hook: bool,
+    /// The last default body of a hook that ran, and the type of the handler that it belongs to.
+    pub(crate) default_hook: Option<(Hook, TypeId)>,
+}
+
+/// The hooks that the engine stops calling once it has seen that a type has only the default.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Hook {
+    Validate,
+    Plan,
 }
 
 /// How far the provider has got with its configuration.
@@ -191,8 +198,9 @@ impl Call {
         self.0.checkpointed.notify_one();
     }
 
-    pub(crate) fn no_hook(&self) -> Result<()> {
-        self.outcome().has_no_hook = true;
+    /// The default body of handler `H`'s `hook`. It names itself, since other hooks can call it.
+    pub(crate) fn no_hook<H: ?Sized + 'static>(&self, hook: Hook) -> Result<()> {
+        self.outcome().default_hook = Some((hook, TypeId::of::<H>()));
         Ok(())
     }
 }

@@ -19,6 +19,8 @@ struct Inner {
     context: Vec<String>,
     summary: Option<String>,
     path: Path,
+    /// Whether the path was given to [`Error::at`], and did not merely come with the cause.
+    is_pointed: bool,
 }
 
 impl Error {
@@ -27,10 +29,10 @@ impl Error {
         message.to_string().into()
     }
 
-    /// Points at an attribute, or at a function's parameter by name.
+    /// Points at an attribute, or at a function's argument by its parameter's name or its index.
     #[must_use]
     pub fn at(mut self, path: impl Into<Path>) -> Self {
-        self.0.path = path.into();
+        (self.0.path, self.0.is_pointed) = (path.into(), true);
         self
     }
 
@@ -49,6 +51,9 @@ impl Error {
     }
 
     /// The first error of type `E` in the chain of causes.
+    ///
+    /// `anyhow` hides the type of its outermost error, so a cause with no context around it is not
+    /// found. Give it one, or use `reallocate_into_boxed_dyn_error_without_backtrace`.
     pub fn find<E: std::error::Error + 'static>(&self) -> Option<&E> {
         self.causes().find_map(|cause| cause.downcast_ref())
     }
@@ -56,6 +61,16 @@ impl Error {
     /// The attribute that the error points at.
     pub fn path(&self) -> &Path {
         &self.0.path
+    }
+
+    /// An error whose path is meant just as if it had been given to [`Error::at`].
+    pub(crate) fn pointed(cause: tftypes::Error) -> Self {
+        let path = cause.path().clone();
+        Self::from(cause).at(path)
+    }
+
+    pub(crate) fn is_pointed(&self) -> bool {
+        self.0.is_pointed
     }
 
     fn causes(&self) -> impl Iterator<Item = &(dyn std::error::Error + 'static)> {
@@ -78,7 +93,7 @@ impl<E: Into<Cause>> From<E> for Error {
             .downcast_ref::<tftypes::Error>()
             .map(|error| error.path().clone())
             .unwrap_or_default();
-        Self(Box::new(Inner { cause, context: Vec::new(), summary: None, path }))
+        Self(Box::new(Inner { cause, context: Vec::new(), summary: None, path, is_pointed: false }))
     }
 }
 

@@ -15,8 +15,11 @@ pub(crate) fn level() -> LevelFilter {
     let setting = ["TF_LOG_PROVIDER", "TF_LOG"]
         .into_iter()
         .find_map(|name| std::env::var(name).ok().filter(|set| !set.is_empty()));
-    // As in Terraform, `JSON` and any other word mean trace.
-    setting.map_or(LevelFilter::OFF, |level| level.parse().unwrap_or(LevelFilter::TRACE))
+    // As in Terraform, `JSON`, a number and any other word mean trace.
+    setting.map_or(LevelFilter::OFF, |name| {
+        let named = name.parse().ok().filter(|_| name.starts_with(char::is_alphabetic));
+        named.unwrap_or(LevelFilter::TRACE)
+    })
 }
 
 /// Installs nothing when Terraform would drop the lines anyway, so that events then cost nothing.

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use tfhost::Action;
+use tfschema::pairing::{self, Matcher};
 use tfschema::{Block, Nested, Nesting};
-use tftypes::{Difference, Error, Object, Path, Step, Value};
+use tftypes::{Difference, Error, Object, Path, Value};
 
 /// What a step planned, and what came of it.
 #[non_exhaustive]
@@ -97,21 +98,14 @@ fn elements(nested: &Nested, partial: &Value, actual: &Value) -> Result<Value, E
     if nested.nesting.is_single() {
         return completed(block, partial, actual);
     }
-    let mut free: Vec<&Value> = actual.children().map(|(_, element)| element).collect();
-    let mut complete = |step: &Step, partial: &Value| {
-        if nested.nesting != Nesting::Set {
-            return completed(block, partial, Nested::counterpart(actual, Some(step)));
-        }
-        let found = free.iter().position(|actual| {
-            completed(block, partial, actual).is_ok_and(|whole| whole.eq_unrefined(actual))
-        });
-        found.map_or_else(
-            || completed(block, partial, &Value::Null),
-            |index| Ok(free.swap_remove(index).clone()),
-        )
-    };
-    let entries = partial.children().map(|(step, partial)| {
-        Ok((step.name().unwrap_or_default().to_owned(), complete(&step, partial)?))
+    let sides = [partial, actual].map(|side| side.as_slice().unwrap_or_default());
+    let partners = (nested.nesting == Nesting::Set).then(|| pairing::most(&Members(block, sides)));
+    let entries = partial.children().enumerate().map(|(index, (step, partial))| {
+        let actual = match &partners {
+            Some(partners) => partners[index].map_or(&Value::Null, |partner| &sides[1][partner]),
+            None => Nested::counterpart(actual, Some(&step)),
+        };
+        Ok((step.name().unwrap_or_default().to_owned(), completed(block, partial, actual)?))
     });
     let entries = entries.collect::<Result<Vec<_>, Error>>()?.into_iter();
     Ok(match nested.nesting {
@@ -119,4 +113,27 @@ fn elements(nested: &Nested, partial: &Value, actual: &Value) -> Result<Value, E
         Nesting::Set => Value::set(entries.map(|(_, element)| element)),
         _ => Value::list(entries.map(|(_, element)| element)),
     })
+}
+
+/// The expected elements of a set, and the actual ones. With no columns, all pairs are tried.
+struct Members<'a>(&'a Block, [&'a [Value]; 2]);
+
+impl Matcher for Members<'_> {
+    fn sizes(&self) -> (usize, usize, usize) {
+        (self.1[0].len(), self.1[1].len(), 0)
+    }
+
+    fn pattern_hash(&self, _: usize, _: usize) -> Option<u64> {
+        None
+    }
+
+    fn candidate_hash(&self, _: usize, _: usize) -> u64 {
+        0
+    }
+
+    fn matches(&self, pattern: usize, candidate: usize) -> bool {
+        let Self(block, [expected, actual]) = self;
+        completed(block, &expected[pattern], &actual[candidate])
+            .is_ok_and(|whole| whole.eq_unrefined(&actual[candidate]))
+    }
 }

@@ -99,7 +99,8 @@ impl TypeInfo {
         self
     }
 
-    /// Validation also runs `check`, once the value is wholly known and not null.
+    /// Validation runs `check`, once the value is wholly known and not null. It must not block.
+    /// It takes the place of any earlier one, such as that of [`TypeInfo::checked_as`].
     pub const fn with_check(self, check: fn(&Value) -> Result<(), Error>) -> Self {
         Self { check: Some(check), ..self }
     }

@@ -21,19 +21,23 @@ impl Json {
         &self.0
     }
 
-    /// Reads the JSON as a Rust type.
+    /// Reads the JSON as a Rust type. An error says what is wrong, but not where in the text.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        tftypes::deserialize(&tftypes::json::decode_plain(self.0.clone())?)
+        let plain = tftypes::json::decode_plain(self.0.clone());
+        plain.and_then(|plain| tftypes::deserialize(&plain)).map_err(without_path)
     }
+}
+
+/// A path from inside the text would spell out its keys, and be taken for an attribute's.
+fn without_path(error: Error) -> Error {
+    Error::new(error.message())
 }
 
 impl FromStr for Json {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        // Only the message: its path would spell out keys from inside the text.
-        tftypes::json::decode_plain(text.to_owned())
-            .map_err(|error| Error::new(error.message()))?;
+        tftypes::json::decode_plain(text.to_owned()).map_err(without_path)?;
         Ok(Self(text.to_owned()))
     }
 }

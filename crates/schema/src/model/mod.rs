@@ -79,10 +79,6 @@ pub trait Model: FieldType<Plain = Self> {
     #[doc(hidden)]
     const __SPEC: &'static spec::ModelSpec;
 
-    /// With `salvage`, a field that cannot be written is null, so that the rest can be saved.
-    #[doc(hidden)]
-    fn __write(&self, salvage: bool) -> Result<tftypes::Value, tftypes::Error>;
-
     /// The fields, built on first use and then shared.
     fn block() -> &'static Arc<Block> {
         &Self::__SPEC.layout().block
@@ -102,10 +98,6 @@ impl Model for () {
     const FIELDS: () = ();
     const __NAMES: &'static [&'static str] = &[];
     const __SPEC: &'static spec::ModelSpec = &EMPTY;
-
-    fn __write(&self, _: bool) -> Result<tftypes::Value, tftypes::Error> {
-        self.to_value()
-    }
 }
 
 impl FieldType for () {

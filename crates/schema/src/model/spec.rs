@@ -2,6 +2,7 @@
 //! Keeping that code here, and not generic, is what keeps a large provider quick to compile.
 #![allow(missing_docs)]
 
+use std::cell::Cell;
 pub use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
 
@@ -129,12 +130,20 @@ impl ModelSpec {
     }
 
     /// `fields` are the struct's, in the order declared.
-    pub fn write(&'static self, fields: &[&dyn ToValue], salvage: bool) -> Result<Value, Error> {
-        let Layout { block, declared_at, .. } = self.layout();
-        let write = |index: usize| match fields[index].to_value() {
-            Err(_) if salvage => Ok(Value::Null),
-            Err(error) if !self.fields[index].is(FLATTEN) => Err(self.within(index, error)),
-            written => written,
+    pub fn write(&'static self, fields: &[&dyn ToValue]) -> Result<Value, Error> {
+        let (Layout { block, declared_at, .. }, salvage) = (self.layout(), SALVAGE.get());
+        let write = |index: usize| {
+            let written = match salvage {
+                Some(Salvage::Any) if !self.fields[index].is(FLATTEN) => {
+                    Salvage::Nullable.write(fields[index]).or(Ok(Value::Null))
+                }
+                _ => fields[index].to_value(),
+            };
+            match written {
+                Err(_) if salvage.is_some() && self.fields[index].info.nullable => Ok(Value::Null),
+                Err(error) if !self.fields[index].is(FLATTEN) => Err(self.within(index, error)),
+                written => written,
+            }
         };
         if let Some(declared_at) = declared_at {
             return Object::try_from_fn(block.object_type(), |at| write(declared_at[at]))
@@ -150,12 +159,46 @@ impl ModelSpec {
                 value => entries.push((field.name.into(), value)),
             }
         }
-        cut_to_depth(block, &Value::Object(entries.into_iter().collect()), salvage)
+        cut_to_depth(block, &Value::Object(entries.into_iter().collect()), salvage.is_some())
     }
 
     #[cold]
     fn within(&self, index: usize, error: Error) -> Error {
         error.within(tftypes::Step::Attribute(self.fields[index].name.into()))
+    }
+}
+
+/// Writes a model with null for what cannot be written, so that the rest can be saved.
+pub fn salvage(model: &dyn ToValue) -> Result<Value, Error> {
+    Salvage::Any.write(model)
+}
+
+/// Which of a model's fields may be given up.
+#[derive(Clone, Copy)]
+enum Salvage {
+    /// In the outermost model and those flattened into it, which have the object's ID.
+    Any,
+    /// In a nested one, which is better lost whole than stored in a form that cannot be read.
+    Nullable,
+}
+
+thread_local! {
+    /// An argument would need a second `to_value` for every type that can hold a model.
+    static SALVAGE: Cell<Option<Salvage>> = const { Cell::new(None) };
+}
+
+impl Salvage {
+    fn write(self, source: &dyn ToValue) -> Result<Value, Error> {
+        struct Restore(Option<Salvage>);
+
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                SALVAGE.set(self.0);
+            }
+        }
+
+        let _restore = Restore(SALVAGE.replace(Some(self)));
+        source.to_value()
     }
 }
 

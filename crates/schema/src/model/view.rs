@@ -135,7 +135,7 @@ impl<'a, T: FieldType> View<'a, T> {
         self.value
     }
 
-    /// Where this part is within the whole.
+    /// Where this part is within the whole. A flattened model has the path of the object it is in.
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -1,17 +1,16 @@
 //! What every RPC does: find its type, decode and encode values, run a handler, and report.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::BoxFuture;
 use tfproto::messages::{self, ClientCapabilities, DeferReason, Deferred, DynamicValue};
-use tfschema::{Block, Diagnostic, Diagnostics, Schema};
+use tfschema::{Block, Diagnostic, Diagnostics, Schema, rules};
 use tftypes::{Bytes, Value};
 
 use super::Engine;
 use super::task::{self, Abandon};
 use crate::Result;
-use crate::call::{Call, Configured, Outcome, State};
+use crate::call::{Call, Configured, Hook, Outcome, State};
 use crate::plan::{is_storable, settle};
 use crate::private::Private;
 use crate::runtime::{Entry, Handler, Section};
@@ -149,6 +148,8 @@ impl Exchange {
         }
         let (settled, faults) = settle(block, &state, prior);
         self.faults("The provider returned an invalid result", &faults);
+        // An object with other names than the block's has come this far untouched.
+        let settled = block.without_write_only(rules::normalize_blocks(block, settled));
         Ok((settled.clone(), self.encode(block, settled)?))
     }
 
@@ -207,15 +208,16 @@ impl Exchange {
         self.attempt(result)
     }
 
-    /// Runs a hook, and notes in `is_absent` if it turns out to be the default one.
-    pub(super) async fn run_hook<T: Send + 'static>(
+    /// Runs one of `entry`'s hooks, and notes if it turns out to be the default one.
+    pub(super) async fn run_hook<H: Handler + ?Sized, T: Send + 'static>(
         &mut self,
         call: &Call,
-        is_absent: &AtomicBool,
-        hook: BoxFuture<'static, Result<T>>,
+        entry: &Entry<H>,
+        hook: Hook,
+        running: BoxFuture<'static, Result<T>>,
     ) -> Attempt<T> {
-        let value = self.run_as(call, Abandon::AfterGrace, hook).await?;
-        is_absent.store(call.outcome().has_no_hook, Ordering::Relaxed);
+        let value = self.run_as(call, Abandon::AfterGrace, running).await?;
+        entry.note_hook(hook, call);
         self.proceed().map(|()| value)
     }
 

@@ -2,7 +2,7 @@
 
 use tfproto::messages::*;
 use tfschema::Diagnostic;
-use tftypes::{Path, Step, Value};
+use tftypes::{Step, Value};
 use tracing::Instrument;
 
 use super::exchange::{Attempt, Exchange, Given};
@@ -30,7 +30,7 @@ pub(super) async fn call(engine: &Engine, request: CallFunctionRequest) -> CallF
         Ok(result) => CallFunctionResponse { result: Some(result), error: None },
         Err(error) => {
             let (argument, within) = match error.path().split_first() {
-                Some((Step::Index(index), rest)) => {
+                Some((Step::Index(index), rest)) if error.is_pointed() => {
                     (Some(*index as i64), rest.iter().cloned().collect())
                 }
                 _ => (None, error.path().clone()),
@@ -45,12 +45,13 @@ pub(super) async fn call(engine: &Engine, request: CallFunctionRequest) -> CallF
     }
 }
 
-/// An error about an argument has a path that starts with the argument's index.
+/// An error about an argument is pointed at a path that starts with the argument's index.
 async fn evaluate(engine: &Engine, request: CallFunctionRequest) -> Result<DynamicValue> {
     let explained = |diagnostic: Diagnostic| Error::new(diagnostic.detail);
     let entry = engine.registry().functions.get(&request.name).map_err(explained)?;
     let signature = task::catching(|| entry.signature())?.map_err(explained)?;
-    let Some(arguments) = signature.arguments(&request.arguments, DynamicValue::to_value)? else {
+    let arguments = signature.arguments(&request.arguments, DynamicValue::to_value);
+    let Some(arguments) = arguments.map_err(Error::pointed)? else {
         return Ok(DynamicValue::from_value(&Value::UNKNOWN, &signature.returns)?);
     };
 
@@ -70,15 +71,16 @@ async fn evaluate(engine: &Engine, request: CallFunctionRequest) -> Result<Dynam
                 signature.parameter(index).is_some_and(|parameter| parameter.name == name)
             })
         };
-        match error.path().first().and_then(Step::name).and_then(named) {
-            Some(index) => {
-                let path = [Step::Index(index)]
-                    .into_iter()
-                    .chain(error.path()[1..].iter().cloned())
-                    .collect::<Path>();
-                Error::new(&error).at(path)
-            }
-            None => error,
+        let index = match error.path().first() {
+            // The path is then from inside some value, and says nothing of which.
+            _ if !error.is_pointed() => return error,
+            Some(Step::Index(index)) => Some(*index).filter(|&index| index < count),
+            step => step.and_then(Step::name).and_then(named),
+        };
+        let (path, bare) = (error.path(), tftypes::Error::new(&error));
+        match index {
+            Some(index) => Error::pointed(bare.within_path(&path[1..]).within(Step::Index(index))),
+            None => bare.within_path(path).into(),
         }
     })?;
     DynamicValue::from_value(&result, &signature.returns)

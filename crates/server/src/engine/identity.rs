@@ -6,11 +6,15 @@ use tftypes::Value;
 
 use super::exchange::{Attempt, Exchange};
 use super::{detached, resource, task};
-use crate::Call;
 use crate::runtime::Registry;
+use crate::{Call, Result};
 
-fn is_blank(identity: &Value) -> bool {
-    identity.children().all(|(_, part)| part.is_null())
+/// Fails unless Terraform could find an object by `identity`.
+pub(super) fn check(identity: &Value) -> Result<()> {
+    if identity.children().all(|(_, part)| part.is_null()) || !identity.is_wholly_known() {
+        return Err("the provider gave an identity that is all null or partly unknown".into());
+    }
+    Ok(())
 }
 
 pub(super) async fn schemas(
@@ -67,10 +71,7 @@ pub(super) fn of(
         "identity",
         &earlier.and_then(|earlier| earlier.identity_data.clone()),
     )?;
-    if is_blank(&identity) || !identity.is_wholly_known() {
-        return exchange
-            .attempt(Err("the provider gave it an identity that is all null or partly unknown"));
-    }
+    exchange.attempt(check(&identity))?;
     let parts =
         block.fields().iter().map(|field| (field, &earlier[&*field.name], &identity[&*field.name]));
     let mut changed = parts

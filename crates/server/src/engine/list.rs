@@ -16,7 +16,7 @@ use super::exchange::{Attempt, Exchange, Given};
 use super::{Engine, data, detached, guarded, task};
 use crate::plan::{Lens, reconcile};
 use crate::runtime::Registry;
-use crate::{Call, Error, Result};
+use crate::{Call, Result};
 
 /// Where a query's handler sends what it finds.
 pub struct ResultSink {
@@ -61,9 +61,7 @@ impl ResultSink {
         state: Option<Value>,
     ) -> Result<()> {
         let mut event = ListEvent { display_name: display_name.to_owned(), ..ListEvent::default() };
-        if identity.children().all(|(_, part)| part.is_null()) {
-            return Err(Error::new("the provider listed an object whose identity is all null"));
-        }
+        super::identity::check(&identity)?;
         event.identity = Some(IdentityData::from_object(identity, &self.identity)?);
         if let Some(block) = &self.resource {
             let state = state.ok_or(

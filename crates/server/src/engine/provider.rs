@@ -5,13 +5,11 @@ use std::sync::Arc;
 use tfproto::SchemaResponse;
 use tfproto::messages::*;
 use tfschema::{Diagnostic, Kind, ProviderSchema};
-use tftypes::Value;
 
-use super::detached;
 use super::exchange::{Attempt, Exchange, Given};
 use super::task::Abandon;
-use crate::call::{Configured, Setup};
-use crate::plan::normalize;
+use super::{data, detached};
+use crate::call::Configured;
 use crate::runtime::{Handler, Registry, Section};
 
 const CAPABILITIES: ServerCapabilities = ServerCapabilities {
@@ -104,12 +102,21 @@ pub(super) async fn configure(
     request: ConfigureProviderRequest,
     _: &mut DiagnosticsResponse,
 ) -> Attempt {
+    // After any failure, calls must not go on under an earlier configuration.
+    let provider = configured(exchange, registry, request).await.unwrap_or_default();
+    exchange.engine.session().setup.provider = provider;
+    Ok(())
+}
+
+async fn configured(
+    exchange: &mut Exchange,
+    registry: &Registry,
+    request: ConfigureProviderRequest,
+) -> Attempt<Configured> {
     exchange.allow(request.client_capabilities);
     let entry = &registry.provider;
     let block = &exchange.focus_on(entry)?.block;
-    let config = exchange.decode_config(block, &request.config)?;
-    let config = normalize(block, &config, &Value::Null, &mut exchange.diagnostics);
-    exchange.proceed()?;
+    let config = data::wanted(exchange, block, &request.config)?;
     exchange.engine.session().setup.terraform_version = request.terraform_version.into();
 
     let mut unknown = None;
@@ -117,7 +124,7 @@ pub(super) async fn configure(
         unknown = unknown.take().or_else(|| part.is_unknown().then(|| path.clone()));
         unknown.is_none()
     });
-    let provider = match unknown.filter(|_| !entry.handler.accepts_unknown_config()) {
+    match unknown.filter(|_| !entry.handler.accepts_unknown_config()) {
         // Not as far as any map key, which could be part of a secret.
         Some(path) => Ok(Configured::Waiting(Arc::new(
             path.iter()
@@ -132,9 +139,5 @@ pub(super) async fn configure(
             let provider = exchange.run_as(&call, Abandon::AfterGrace, configuring).await;
             exchange.proceed().and(provider).map(Configured::Ready)
         }
-    };
-    // After a failure, calls must not go on under an earlier configuration.
-    let mut session = exchange.engine.session();
-    session.setup = Setup { provider: provider.unwrap_or_default(), ..session.setup.clone() };
-    Ok(())
+    }
 }

@@ -1,7 +1,5 @@
 //! A managed resource's calls, other than apply.
 
-use std::sync::atomic::Ordering;
-
 use tfproto::messages::*;
 use tfschema::{Block, Diagnostics, Schema, rules};
 use tftypes::Value;
@@ -9,6 +7,7 @@ use tftypes::Value;
 use super::exchange::{Attempt, Exchange, Given};
 use super::task::Abandon;
 use super::{detached, identity};
+use crate::call::Hook;
 use crate::plan::{Draft, Lens, normalize, reconcile};
 use crate::private::Private;
 use crate::runtime::{MoveSource, Registry};
@@ -37,18 +36,8 @@ pub(super) async fn load(
 
 /// State from outside the usual cycle, with what it lacks filled in as a create would have.
 fn adopted(block: &Block, state: Value) -> Value {
-    let is_shaped =
-        state.as_object().is_some_and(|object| object.fields_for(block.object_type()).is_ok());
-    if is_shaped {
-        normalize(
-            block,
-            &rules::normalize_blocks(block, state),
-            &Value::Null,
-            &mut Diagnostics::default(),
-        )
-    } else {
-        state
-    }
+    let state = rules::normalize_blocks(block, state);
+    normalize(block, &state, &Value::Null, &mut Diagnostics::default())
 }
 
 /// Encodes state in which whatever is unknown is left for the read that follows.
@@ -146,7 +135,7 @@ pub(super) async fn plan(
     let mut draft = Draft::new(block.clone(), config, prior, &mut exchange.diagnostics);
     exchange.proceed()?;
 
-    let has_hook = !entry.has_no_plan_hook.load(Ordering::Relaxed);
+    let has_hook = entry.may_have(Hook::Plan);
     if has_hook || exchange.capabilities.deferral_allowed {
         let call = exchange.call(Given {
             private: request.prior_private,
@@ -158,7 +147,7 @@ pub(super) async fn plan(
             let hook = Box::pin(
                 detached!(entry, call => entry.handler.plan(&mut draft, &call).await.map(|()| draft)),
             );
-            draft = exchange.run_hook(&call, &entry.has_no_plan_hook, hook).await?;
+            draft = exchange.run_hook(&call, entry, Hook::Plan, hook).await?;
             let outcome = call.outcome();
             (reply.planned_private, reply.deferred) =
                 (outcome.private.0.clone(), outcome.deferred.map(Into::into));

@@ -14,7 +14,7 @@ use tracing::Instrument;
 use crate::{Call, Error, Result};
 
 /// How long a handler that was asked to finish may still take.
-const GRACE: Duration = Duration::from_secs(5);
+pub(crate) const GRACE: Duration = Duration::from_secs(5);
 
 /// Its workers drive the I/O, timers and tasks that handlers start. Handlers themselves each get a
 /// pooled thread, so one that blocks holds up nothing else. Started on first use.

@@ -1,7 +1,6 @@
 //! Validating a configuration, which is the same for every kind of thing.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use tfproto::messages::*;
 use tfschema::{Contents, Diagnostic, Kind};
@@ -9,6 +8,7 @@ use tftypes::Value;
 
 use super::detached;
 use super::exchange::{Attempt, Exchange, Given};
+use crate::call::Hook;
 use crate::plan::normalize;
 use crate::runtime::{Entry, Handler, Registry};
 
@@ -43,12 +43,12 @@ async fn validate<H: Handler + ?Sized>(
             .diagnostics
             .push(Diagnostic::warning(format_args!("{} is deprecated", entry.name), message));
     }
-    if entry.has_no_validate_hook.load(Ordering::Relaxed) {
+    if !entry.may_have(Hook::Validate) {
         return Ok(());
     }
     let call = exchange.call(Given::default())?;
     let hook = Box::pin(detached!(entry, call => entry.handler.validate(&config, &call).await));
-    exchange.run_hook(&call, &entry.has_no_validate_hook, hook).await
+    exchange.run_hook(&call, entry, Hook::Validate, hook).await
 }
 
 pub(super) async fn provider(

@@ -8,9 +8,14 @@ use tfhost::{Launch, Provider};
 use tfproto::messages::*;
 use tfproto::{Error, Reply, SchemaResponse, Service};
 use tokio::sync::Mutex;
+use tokio_util::sync::CancellationToken;
 
 /// Starts the child on the first call that needs it, and only once.
-pub(super) struct Launcher(Mutex<Stage>);
+pub(super) struct Launcher {
+    stage: Mutex<Stage>,
+    /// Ends the start, which holds the lock, and every call, since a child can hang in either.
+    closing: CancellationToken,
+}
 
 enum Stage {
     Waiting(Box<Command>),
@@ -20,11 +25,14 @@ enum Stage {
 
 impl Launcher {
     pub(super) fn new(command: Command) -> Self {
-        Self(Mutex::new(Stage::Waiting(command.into())))
+        Self {
+            stage: Mutex::new(Stage::Waiting(command.into())),
+            closing: CancellationToken::new(),
+        }
     }
 
     pub(super) async fn child(&self) -> Result<Arc<Child>, Error> {
-        let mut stage = self.0.lock().await;
+        let mut stage = self.stage.lock().await;
         match &*stage {
             Stage::Running(child) => return Ok(child.clone()),
             Stage::Gone(error) => return Err(error.clone()),
@@ -35,18 +43,26 @@ impl Launcher {
         let Stage::Waiting(command) = std::mem::replace(&mut *stage, interrupted) else {
             unreachable!()
         };
-        let started = Child::start(*command).await.map(Arc::new);
+        let starting = Child::start(*command, self.closing.clone());
+        let started = self.closing.run_until_cancelled(starting).await;
+        let started = started.unwrap_or_else(|| Err(closed())).map(Arc::new);
         *stage = started.clone().map_or_else(Stage::Gone, Stage::Running);
         started
     }
 
     pub(super) async fn running(&self) -> Option<Arc<Child>> {
-        if let Stage::Running(child) = &*self.0.lock().await { Some(child.clone()) } else { None }
+        if let Stage::Running(child) = &*self.stage.lock().await {
+            Some(child.clone())
+        } else {
+            None
+        }
     }
 
     pub(super) async fn close(&self) {
-        let closed = Stage::Gone(failure("it has been shut down"));
-        if let Stage::Running(child) = std::mem::replace(&mut *self.0.lock().await, closed)
+        self.closing.cancel();
+        let gone = Stage::Gone(closed());
+        // If calls still hold the child, the last of them kills it as it ends.
+        if let Stage::Running(child) = std::mem::replace(&mut *self.stage.lock().await, gone)
             && let Some(child) = Arc::into_inner(child)
         {
             child.provider.close().await;
@@ -58,13 +74,18 @@ fn failure(why: impl std::fmt::Display) -> Error {
     Error::Failed(format!("The provider that this one forwards to has failed: {why}"))
 }
 
+fn closed() -> Error {
+    failure("it has been shut down")
+}
+
 pub(super) struct Child {
+    closing: CancellationToken,
     provider: Provider,
     pub(super) description: SchemaResponse,
 }
 
 impl Child {
-    async fn start(command: Command) -> Result<Self, Error> {
+    async fn start(command: Command, closing: CancellationToken) -> Result<Self, Error> {
         // The two binaries usually have one name, so this is an easy mistake, and it would not end.
         let own = std::env::current_exe().and_then(std::fs::canonicalize);
         if matches!((own, std::fs::canonicalize(command.get_program())), (Ok(own), Ok(other)) if own == other)
@@ -80,7 +101,7 @@ impl Child {
                 .on_log(|line| drop(std::io::stderr().write_all(format!("{line}\n").as_bytes())));
         }
         let provider = launch.start().await.map_err(failure)?;
-        let mut child = Self { provider, description: SchemaResponse::default() };
+        let mut child = Self { closing, provider, description: SchemaResponse::default() };
         // Some providers set themselves up in this call. GetMetadata would be quicker, but after it
         // one built on terraform-plugin-mux finds each of its types twice, and fails every call.
         child.description = child.call(|child| child.get_provider_schema(Empty {})).await?;
@@ -91,9 +112,12 @@ impl Child {
         &self,
         call: impl FnOnce(&dyn Service) -> Reply<'_, T>,
     ) -> Result<T, Error> {
-        self.provider.rpc(call(&**self.provider.raw())).await.map_err(|error| match error {
-            tfhost::Error::Rpc(Error::Unimplemented) => Error::Unimplemented,
-            other => failure(other),
+        let reply = self.provider.rpc(call(&**self.provider.raw()));
+        self.closing.run_until_cancelled(reply).await.ok_or_else(closed)?.map_err(|error| {
+            match error {
+                tfhost::Error::Rpc(Error::Unimplemented) => Error::Unimplemented,
+                other => failure(other),
+            }
         })
     }
 

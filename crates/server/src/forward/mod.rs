@@ -11,6 +11,7 @@ use tfproto::messages::*;
 use tfproto::{Reply, SchemaResponse, Service, Stream};
 
 use self::child::Launcher;
+use crate::engine::task::GRACE;
 use crate::runtime::Registry;
 use crate::serve::{self, Served};
 use crate::{Engine, Provider, Server};
@@ -69,7 +70,10 @@ impl Forwarder {
 impl Served for Forwarder {
     async fn wind_down(&self) {
         self.engine.wind_down().await;
-        let _ = self.stop_child().await;
+        // A child that answers is waited for, since its reply may be the only record of an object.
+        if tokio::time::timeout(GRACE, self.stop_child()).await.is_err() {
+            self.launcher.close().await;
+        }
     }
 
     async fn end(&self) {

@@ -61,6 +61,9 @@ impl Draft {
 
     /// Plans `value` at `path`. Terraform accepts any value for a computed attribute that is not
     /// configured, and for others only the configured value or the prior one.
+    ///
+    /// Each call copies the collections along the path, so to change many elements, set the whole
+    /// collection once.
     pub fn set(&mut self, path: &Path, value: Value) -> Result<(), Error> {
         let locate = |error: Error| error.within_path(path);
         let nowhere = || locate(Error::new("the plan has no such place to set"));
@@ -102,7 +105,13 @@ impl Draft {
             return (planned, Vec::new());
         }
         let mut paths = replace::paths(&self.block, &self.config, &self.planned.kept, &self.prior);
-        paths.extend(self.replace.iter().map(|path| path.addressable().iter().cloned().collect()));
+        // Terraform judges by the marked form, where a value may be unknown for another's sake.
+        let stays = |path: &[Step]| {
+            self.prior.at(path).is_some_and(|prior| self.planned.kept.at(path) == Some(prior))
+                && !self.block.fields_along(path).any(|(_, field)| field.write_only)
+        };
+        let asked = self.replace.iter().map(Path::addressable).filter(|path| !stays(path));
+        paths.extend(asked.map(|path| path.iter().cloned().collect()));
         paths.sort();
         paths.dedup();
         (planned, paths)

@@ -13,8 +13,6 @@ pub(crate) fn reconcile(block: &Block, earlier: &Value, result: Value, lens: Len
 }
 
 fn object(block: &Block, earlier: &Value, result: &Value, lens: Lens) -> Option<Value> {
-    // One of another shape is left for `settle` to refuse.
-    result.as_object()?.fields_for(block.object_type()).ok()?;
     block.patch(result, Contents::RESPELLED | Contents::DYNAMIC, |index, field, result| {
         let earlier = Block::field_of(earlier, index);
         if earlier == result {

@@ -17,6 +17,7 @@ use tftypes::{Bytes, Value};
 
 pub use self::registry::Registry;
 pub(crate) use self::registry::{Entry, Section};
+use crate::call::Hook;
 pub use crate::engine::action::Progress;
 pub use crate::engine::list::ResultSink;
 pub use crate::plan::Draft;
@@ -27,13 +28,13 @@ pub type AnyProvider = Arc<dyn Any + Send + Sync>;
 
 /// Anything that has a schema and a configuration.
 #[async_trait]
-pub trait Handler: Send + Sync + 'static {
+pub trait Handler: Any + Send + Sync {
     /// The schema. It is asked for once, on first use.
     fn schema(&self) -> Schema;
 
     /// Checks a configuration that has passed the schema's own checks. It may hold unknowns.
     async fn validate(&self, _config: &Value, call: &Call) -> Result<()> {
-        call.no_hook()
+        call.no_hook::<Self>(Hook::Validate)
     }
 }
 
@@ -110,7 +111,7 @@ pub(crate) fn unsupported<T>(what: &str) -> Result<T> {
 pub trait ResourceHandler: Handler {
     /// Adjusts the engine's plan, also for a destroy. The provider may not be configured yet.
     async fn plan(&self, _draft: &mut Draft, call: &Call) -> Result<()> {
-        call.no_hook()
+        call.no_hook::<Self>(Hook::Plan)
     }
 
     /// Creates the object. `planned` includes write-only values.
@@ -239,6 +240,6 @@ pub trait FunctionHandler: Send + Sync + 'static {
     /// The signature. It is asked for once, on first use.
     fn signature(&self) -> Function;
 
-    /// The result. To blame an argument, point the error at its parameter's name or at its index.
+    /// The result. To blame an argument, give [`Error::at`] its parameter's name or its index.
     async fn call(&self, arguments: &[Value]) -> Result<Value>;
 }

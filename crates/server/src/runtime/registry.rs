@@ -1,5 +1,5 @@
 use std::borrow::Cow;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
@@ -30,8 +30,8 @@ pub(crate) struct Entry<H: ?Sized, S = Schema> {
     /// `None` for the provider, its metadata and functions.
     pub(crate) kind: Option<Kind>,
     schema: OnceLock<Box<Result<S, Diagnostic>>>,
-    pub(crate) has_no_validate_hook: AtomicBool,
-    pub(crate) has_no_plan_hook: AtomicBool,
+    /// For each [`Hook`], whether it has turned out to be the default, which is not worth a thread.
+    lacks_hook: [AtomicBool; 2],
     pub(crate) handler: Box<H>,
 }
 
@@ -40,13 +40,11 @@ fn entry<H: ?Sized, S>(
     name: impl Into<Name>,
     handler: Box<H>,
 ) -> Arc<Entry<H, S>> {
-    let (has_no_validate_hook, has_no_plan_hook) = Default::default();
     Arc::new(Entry {
         name: name.into(),
         kind,
         schema: OnceLock::new(),
-        has_no_validate_hook,
-        has_no_plan_hook,
+        lacks_hook: Default::default(),
         handler,
     })
 }
@@ -66,6 +64,16 @@ impl<H: ?Sized, S> Entry<H, S> {
 }
 
 impl<H: Handler + ?Sized> Entry<H> {
+    pub(crate) fn may_have(&self, hook: Hook) -> bool {
+        !self.lacks_hook[hook as usize].load(Ordering::Relaxed)
+    }
+
+    /// Learns from a call to `hook` whether that is this handler's default.
+    pub(crate) fn note_hook(&self, hook: Hook, call: &Call) {
+        let is_default = call.outcome().default_hook == Some((hook, H::type_id(&self.handler)));
+        self.lacks_hook[hook as usize].store(is_default, Ordering::Relaxed);
+    }
+
     pub(crate) fn schema(&self) -> Result<&Schema, Diagnostic> {
         self.built(|| {
             let schema = self.handler.schema();

@@ -2,6 +2,7 @@ use async_trait::async_trait;
 use tftypes::Value;
 
 use super::{Typed, handler, role};
+use crate::call::Hook;
 use crate::runtime::ActionHandler;
 use crate::{Call, Context, Model, Progress, Provider, Result, View};
 
@@ -22,7 +23,7 @@ pub trait Action: Model + Send + Sync {
 
     /// Checks the configuration as a whole, after its attributes have passed.
     fn validate(_config: View<'_, Self>, call: &Call) -> Result<()> {
-        call.no_hook()
+        call.no_hook::<Typed<Self, role::Action>>(Hook::Validate)
     }
 
     /// Checks the action while Terraform plans, when [`Call::try_provider`] can reach the service.

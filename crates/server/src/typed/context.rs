@@ -4,6 +4,7 @@ use std::sync::Arc;
 use tfschema::model::Attr;
 use tftypes::Value;
 
+use super::picked::Picked;
 use super::resource::load;
 use crate::{Call, FieldType, Model, Resource, Result, View};
 
@@ -59,7 +60,7 @@ impl<R: Resource> Create<R> {
 }
 
 pub(super) fn checkpoint(call: &Call, state: &impl Model) {
-    if let Ok(state) = state.__write(true) {
+    if let Ok(state) = tfschema::__private::salvage(state) {
         call.save_checkpoint(state);
     }
 }
@@ -67,6 +68,7 @@ pub(super) fn checkpoint(call: &Call, state: &impl Model) {
 /// The [`Context`] of an update.
 pub struct Update<R: Resource> {
     pub(super) context: Context<R::Provider>,
+    /// Without its write-only values.
     pub(super) planned: Value,
     pub(super) prior: Value,
 }
@@ -85,16 +87,10 @@ impl<R: Resource> Update<R> {
 
     /// Whether the user's change touches the field that `pick` picks, as for a PATCH request.
     /// Another spelling of the same value does not, nor does a computed value that is only unknown.
-    pub fn changed<F: FieldType>(&self, pick: impl Fn(R::Fields) -> Attr<F>) -> bool {
-        let picked = self.config().field(&pick);
-        // A flattened model has no name of its own, and stands for all of its fields.
-        let flattened = if picked.path().is_root() { F::INFO.ty() } else { tftypes::Type::Dynamic };
-        let is_picked = |name: &str| match &flattened {
-            tftypes::Type::Object(fields) => fields.get(name).is_some(),
-            _ => picked.path().first().and_then(tftypes::Step::name) == Some(name),
-        };
+    /// Write-only values never count, at any depth: there is no prior one to compare with.
+    pub fn changed<F: FieldType>(&self, pick: impl FnOnce(R::Fields) -> Attr<F>) -> bool {
         let config = self.config().value();
-        R::block().fields().iter().filter(|field| is_picked(&field.name)).any(|field| {
+        Picked::new::<R, F>(pick).fields.iter().any(|field| {
             crate::plan::is_changed(
                 field,
                 &config[&*field.name],

@@ -3,6 +3,7 @@ use tfschema::{Block, Contents, Field, Presence, Schema};
 use tftypes::{Object, Value};
 
 use super::{Typed, handler, role};
+use crate::call::Hook;
 use crate::runtime::DataSourceHandler;
 use crate::{Call, Context, Model, Provider, Resource, Result, View};
 
@@ -22,7 +23,7 @@ pub trait DataSource: Model + Send + Sync {
 
     /// Checks the configuration as a whole, after its attributes have passed.
     fn validate(_config: View<'_, Self>, call: &Call) -> Result<()> {
-        call.no_hook()
+        call.no_hook::<Typed<Self, role::DataSource>>(Hook::Validate)
     }
 }
 
@@ -51,7 +52,7 @@ pub trait Lookup: Resource {
 
     /// Checks the query as a whole, after its attributes have passed.
     fn validate(_query: View<'_, Self::Query>, call: &Call) -> Result<()> {
-        call.no_hook()
+        call.no_hook::<Typed<Self, role::Lookup>>(Hook::Validate)
     }
 }
 

@@ -2,6 +2,7 @@ use async_trait::async_trait;
 use tftypes::Value;
 
 use super::{Typed, handler, role};
+use crate::call::Hook;
 use crate::runtime::{EphemeralHandler, unsupported};
 use crate::{Call, Context, Model, Provider, Result, View};
 
@@ -31,7 +32,7 @@ pub trait Ephemeral: Model + Send + Sync {
 
     /// Checks the configuration as a whole, after its attributes have passed.
     fn validate(_config: View<'_, Self>, call: &Call) -> Result<()> {
-        call.no_hook()
+        call.no_hook::<Typed<Self, role::Ephemeral>>(Hook::Validate)
     }
 }
 

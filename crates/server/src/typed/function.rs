@@ -6,7 +6,7 @@ use tftypes::{Step, Value};
 
 use super::{Typed, role};
 use crate::runtime::FunctionHandler;
-use crate::{FieldType, Result};
+use crate::{Error, FieldType, Result};
 
 /// A provider function. [`#[function]`](macro@crate::function) implements this.
 pub trait ProviderFunction: 'static {
@@ -86,10 +86,8 @@ pub fn signature<T: FieldType>(
 #[doc(hidden)]
 pub fn argument<T: FieldType>(arguments: &[Value], index: usize) -> Result<T> {
     let argument = arguments.get(index).unwrap_or(&Value::Null);
-    Ok(T::INFO
-        .check(argument)
-        .and_then(|()| argument.to())
-        .map_err(|error| error.within(Step::Index(index)))?)
+    let read = T::INFO.check(argument).and_then(|()| argument.to());
+    read.map_err(|error| Error::pointed(error.within(Step::Index(index))))
 }
 
 #[doc(hidden)]

@@ -4,6 +4,7 @@ use tftypes::{ToValue, Value};
 
 use super::resource::load;
 use super::{Typed, handler, role};
+use crate::call::Hook;
 use crate::runtime::{Handler, IdentityHandler, ListHandler, RawState, ResultSink};
 use crate::{Call, Context, Model, Resource, Result, Upgrades, View};
 
@@ -69,7 +70,7 @@ pub trait Listed: Identified {
 
     /// Checks the filter as a whole, after its attributes have passed.
     fn validate(_filter: View<'_, Self::Filter>, call: &Call) -> Result<()> {
-        call.no_hook()
+        call.no_hook::<Typed<Self, role::List>>(Hook::Validate)
     }
 }
 

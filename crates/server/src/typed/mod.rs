@@ -6,6 +6,7 @@ mod data_source;
 mod ephemeral;
 pub(crate) mod function;
 mod identity;
+mod picked;
 mod plan;
 mod provider;
 mod resource;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tfschema::model::Attr;
 use tftypes::{Path, ToValue, Value};
 
+use super::picked::Picked;
 use crate::runtime::Draft;
 use crate::{Call, FieldType, Resource, Result, View};
 
@@ -53,10 +54,18 @@ impl<R: Resource> Plan<'_, R> {
         pick: impl FnOnce(R::Fields) -> Attr<F>,
         value: F,
     ) -> Result<()> {
-        self.set_at(&self.path_of(pick), &value)
+        let (Picked { is_flattened, fields }, value) =
+            (Picked::new::<R, F>(pick), value.to_value()?);
+        fields.iter().try_for_each(|field| {
+            let part = if is_flattened { &value[&*field.name] } else { &value };
+            self.set_at(&Path::from(&*field.name), part)
+        })
     }
 
     /// Plans the value of a nested part, whose path comes from a view of [`Plan::planned`].
+    ///
+    /// Each call copies the collections along the path. To change many elements, read the whole
+    /// collection, edit it in its order and set it once; what you leave alone is planned as before.
     pub fn set_at(&mut self, path: &Path, value: &impl ToValue) -> Result<()> {
         if *self.draft.planned() != Value::Null {
             self.draft.set(path, value.to_value()?)?;
@@ -66,16 +75,14 @@ impl<R: Resource> Plan<'_, R> {
 
     /// Replaces the resource if the field changes. A computed one changes when it is set to unknown.
     pub fn require_replace<F: FieldType>(&mut self, pick: impl FnOnce(R::Fields) -> Attr<F>) {
-        self.require_replace_at(self.path_of(pick));
+        for field in Picked::new::<R, F>(pick).fields {
+            self.require_replace_at(Path::from(&*field.name));
+        }
     }
 
     /// The same for a nested part.
     pub fn require_replace_at(&mut self, path: Path) {
         self.draft.require_replace(path);
-    }
-
-    fn path_of<F: FieldType>(&self, pick: impl FnOnce(R::Fields) -> Attr<F>) -> Path {
-        self.planned().field(pick).path().clone()
     }
 }
 

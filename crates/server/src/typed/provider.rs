@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use tftypes::Value;
 
 use super::{Typed, handler, role};
+use crate::call::Hook;
 use crate::runtime::{AnyProvider, Handler, ProviderHandler};
 use crate::{Call, Model, Result, View};
 
@@ -17,7 +18,7 @@ pub trait Provider: Sized + Send + Sync + 'static {
 
     /// Checks the configuration as a whole, after its attributes have passed.
     fn validate(_config: View<'_, Self::Config>, call: &Call) -> Result<()> {
-        call.no_hook()
+        call.no_hook::<Typed<Self, role::Provider>>(Hook::Validate)
     }
 
     /// Makes the provider. It is not called while the configuration has unknowns: plans then go on

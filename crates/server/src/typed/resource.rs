@@ -5,6 +5,7 @@ use tfschema::Schema;
 use tftypes::Value;
 
 use super::{Typed, context, handler, role};
+use crate::call::Hook;
 use crate::runtime::{Applying, Draft, RawState, ResourceHandler, unsupported};
 use crate::{
     Call, Context, Create, Error, Model, MoveSource, Plan, Provider, Result, Update, Upgrades, View,
@@ -29,7 +30,8 @@ pub trait Resource: Model + Send + Sync {
         cx: &Context<Self::Provider>,
     ) -> impl Future<Output = Result<Option<Self>>> + Send;
 
-    /// Changes the object from `prior` to `self`. Leave it out if every change replaces the object.
+    /// Changes the object from `prior` to `self`. Leave it out if every change replaces the object:
+    /// the default takes new spellings and timeouts, ignores write-only values, and refuses the rest.
     fn update(self, _prior: Self, cx: &Update<Self>) -> impl Future<Output = Result<Self>> + Send {
         async move { Ok(unchanged(Self::block(), &cx.planned, &cx.prior)?.to()?) }
     }
@@ -47,12 +49,12 @@ pub trait Resource: Model + Send + Sync {
 
     /// Checks the configuration as a whole, after its attributes have passed.
     fn validate(_config: View<'_, Self>, call: &Call) -> Result<()> {
-        call.no_hook()
+        call.no_hook::<Typed<Self, role::Resource>>(Hook::Validate)
     }
 
     /// Adjusts the plan, also for a destroy. It runs again at apply, and must then agree with itself.
     fn plan(plan: &mut Plan<'_, Self>) -> impl Future<Output = Result<()>> + Send {
-        std::future::ready(plan.no_hook())
+        std::future::ready(plan.no_hook::<Typed<Self, role::Resource>>(Hook::Plan))
     }
 
     /// How state from older schema versions becomes this one. Adding or dropping an attribute needs
@@ -127,7 +129,7 @@ impl<R: Resource> ResourceHandler for Typed<R, role::Resource> {
     async fn update(&self, planned: &Value, prior: &Value, call: Applying<'_>) -> Result<Value> {
         let cx = Update {
             context: Context::new(&call)?,
-            planned: planned.clone(),
+            planned: R::block().without_write_only(planned.clone()),
             prior: prior.clone(),
         };
         saved(&planned.to::<R>()?.update(load(prior)?, &cx).await?, &call)

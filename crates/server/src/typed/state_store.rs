@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use tftypes::{Bytes, Value};
 
 use super::{Typed, handler, role};
+use crate::call::Hook;
 use crate::runtime::{OpenStore, StateStoreHandler};
 use crate::{Call, Context, Model, Provider, Result, View};
 
@@ -67,7 +68,7 @@ pub trait StateStore: Model + Send + Sync {
 
     /// Checks the configuration as a whole, after its attributes have passed.
     fn validate(_config: View<'_, Self>, call: &Call) -> Result<()> {
-        call.no_hook()
+        call.no_hook::<Typed<Self, role::StateStore>>(Hook::Validate)
     }
 }
 

@@ -1,0 +1,124 @@
+//! Run-time handlers, which can return what no typed one can.
+
+use tfproto::Service;
+use tfproto::messages::{ApplyResourceChangeRequest, DynamicValue};
+use tfschema::{Block, Field, Presence, Schema};
+use tfserver::runtime::*;
+use tfserver::{Call, Result, Server};
+use tfsmith_tests::lab::Lab;
+use tftest::{Test, Value, value};
+use tftypes::Type;
+
+fn text(name: &str) -> Field {
+    Field::new(name, Type::String, Presence::Optional)
+}
+
+struct Inner;
+
+impl Handler for Inner {
+    fn schema(&self) -> Schema {
+        let password = Field { write_only: true, ..text("password") };
+        Block::new([text("a"), text("id"), password, text("z")]).into()
+    }
+}
+
+/// Checks for itself before it asks [`Inner`], and returns objects that lack `a`.
+struct Careless;
+
+#[async_trait]
+impl Handler for Careless {
+    fn schema(&self) -> Schema {
+        Inner.schema()
+    }
+
+    async fn validate(&self, config: &Value, call: &Call) -> Result<()> {
+        if config["a"] == value!("bad") {
+            return Err("refused by the wrapper".into());
+        }
+        Inner.validate(config, call).await
+    }
+}
+
+#[async_trait]
+impl ResourceHandler for Careless {
+    async fn create(&self, planned: &Value, _: Applying<'_>) -> Result<Value> {
+        Ok(value!({ id: (planned["id"]), password: (planned["password"]), z: (planned["z"]) }))
+    }
+
+    async fn read(&self, state: &Value, _: &Call) -> Result<Option<Value>> {
+        Ok(Some(state.clone()))
+    }
+
+    async fn update(&self, planned: &Value, _: &Value, _: Applying<'_>) -> Result<Value> {
+        Ok(planned.clone())
+    }
+
+    async fn delete(&self, _: &Value, _: &Call) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Gives identities that are partly unknown.
+struct Vague;
+
+impl Handler for Vague {
+    fn schema(&self) -> Schema {
+        Block::new([text("id"), text("region")]).into()
+    }
+}
+
+#[async_trait]
+impl IdentityHandler for Vague {
+    fn identify(&self, _: &Value, _: &Call) -> Result<Value> {
+        Ok(value!({ id: "1", region: unknown }))
+    }
+
+    async fn import(&self, identity: &Value, _: &Call) -> Result<Value> {
+        Ok(identity.clone())
+    }
+}
+
+#[async_trait]
+impl ListHandler for Vague {
+    async fn list(&self, config: &Value, results: &ResultSink, call: &Call) -> Result<()> {
+        assert_eq!(results.remaining(), Some(5));
+        results.send("it", self.identify(config, call)?, Some(Inner.schema().block.empty())).await
+    }
+}
+
+fn serving(add: impl FnOnce(&mut Registry) -> &mut Registry) -> Test {
+    let server = Server::<Lab>::new().with(|registry| add(registry.resource("lab_it", Careless)));
+    Test::in_process(server.into_engine())
+}
+
+#[tokio::test]
+async fn a_result_with_other_names_keeps_its_values_and_no_secret() {
+    let engine = Server::<Lab>::new().with(|it| it.resource("lab_it", Careless)).into_engine();
+    tfhost::Provider::in_process(engine.clone()).configure(&value!({})).await.unwrap();
+    let block = Inner.schema().block;
+    let encode = |password: Value| {
+        let object = value!({ a: null, id: "1", password: password, z: "z" });
+        DynamicValue::from_object(object, &block).ok()
+    };
+    let request = ApplyResourceChangeRequest {
+        type_name: "lab_it".into(),
+        config: encode(value!("p")),
+        planned_state: encode(Value::Null),
+        ..Default::default()
+    };
+    assert_eq!(engine.apply_resource_change(request).await.unwrap().new_state, encode(Value::Null));
+}
+
+#[test]
+fn a_wrapper_around_a_default_hook_goes_on_running() {
+    let test = serving(|registry| registry);
+    let mut it = test.resource("lab_it");
+    it.plan(value!({ a: "good" }));
+    it.apply_fails(value!({ a: "bad" }), "refused by the wrapper");
+}
+
+#[test]
+fn a_query_cannot_send_an_identity_that_is_partly_unknown() {
+    let test = serving(|registry| registry.identity("lab_it", Vague).list("lab_it", Vague));
+    test.list("lab_it", value!({}), 5).unwrap_err().assert_mentions("partly unknown");
+}
