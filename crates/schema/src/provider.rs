@@ -120,7 +120,7 @@ impl Function {
     }
 
     /// Fails unless the function takes `count` arguments.
-    pub fn check_arity(&self, count: usize) -> Result<(), Error> {
+    fn check_arity(&self, count: usize) -> Result<(), Error> {
         let fixed = self.parameters.len();
         if count == fixed || count > fixed && self.variadic.is_some() {
             return Ok(());
