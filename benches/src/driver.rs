@@ -51,8 +51,8 @@ impl Driver {
         let launch = version.into_iter().fold(launch, Launch::version);
         let started = Instant::now();
         let provider = runtime.block_on(launch.start())?;
-        // The lightest call that every provider has.
-        runtime.block_on(provider.raw().stop_provider(Empty {}))?;
+        // What Terraform asks first. `Stop` is lighter, but some providers exit on it.
+        runtime.block_on(provider.raw().get_provider_schema(Empty {}))?;
         Ok(Self { launch_time: started.elapsed(), provider: Some(provider), runtime })
     }
 

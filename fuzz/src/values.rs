@@ -47,7 +47,7 @@ fn equality_is_consistent(draw: &mut Draw<'_>) {
     let ty = draw.ty(3, true);
     let a = draw.value(&ty);
     let b = draw.respelled(&a);
-    assert_eq!(a == b, b == a);
+    assert_eq!(a.eq(&b), b.eq(&a));
     assert_eq!(a == b, a.diff(&b).is_empty());
     assert_equals_hash_alike(&a, &b);
 }

@@ -56,11 +56,9 @@ impl Diagnostic {
     /// The detail, led by the path unless it already starts with the attribute's name. Terraform
     /// shows a path only as a line of configuration, which a computed attribute does not have.
     pub fn located_detail(&self) -> String {
-        let rest =
-            self.path.first().and_then(Step::name).map(|name| self.detail.strip_prefix(name));
-        match rest {
-            None => self.detail.clone(),
-            Some(Some(rest)) if rest.is_empty() || rest.starts_with([':', '.', '[']) => {
+        let Some(first) = self.path.first() else { return self.detail.clone() };
+        match self.detail.strip_prefix(&Path::root().then(first.clone()).to_string()) {
+            Some(rest) if rest.is_empty() || rest.starts_with([':', '.', '[']) => {
                 self.detail.clone()
             }
             _ if self.detail.is_empty() => self.path.to_string(),

@@ -96,8 +96,9 @@ fn parse_part(text: &str, is_first: bool) -> Option<(Option<Step>, &str)> {
         return Some((None, rest));
     }
     if inside.starts_with('"') {
+        // As in HCL, which is also how paths are written.
         let mut json = jiter::Jiter::new(inside.as_bytes());
-        let key = Text::new(json.next_str().ok()?);
+        let key = Text::new(&json.next_str().ok()?.replace("$${", "${").replace("%%{", "%{"));
         return Some((Some(Step::Key(key)), inside[json.current_index()..].strip_prefix(']')?));
     }
     let (index, rest) = inside.split_once(']')?;

@@ -18,7 +18,7 @@ pub(super) struct Layout {
     pub(super) block: Arc<Block>,
     /// For each field as declared, its position in the block.
     pub(super) positions: Box<[Option<usize>]>,
-    /// The reverse, if the model is neither flattened into nor recursive.
+    /// The reverse, if every field has one.
     pub(super) declared_at: Option<Box<[usize]>>,
 }
 
@@ -231,7 +231,7 @@ fn remember(spec: &'static ModelSpec, block: Arc<Block>) -> &'static Layout {
             block.object_type().position(field.name).filter(|_| !field.is(spec::FLATTEN))
         };
         let positions: Box<[_]> = spec.fields.iter().map(position).collect();
-        let is_plain = positions.iter().all(Option::is_some) && !block.has(Contents::RECURSION);
+        let is_plain = positions.iter().all(Option::is_some);
         let declared_at = is_plain.then(|| {
             let mut declared_at = vec![0; block.fields().len()].into_boxed_slice();
             positions

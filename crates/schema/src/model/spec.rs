@@ -145,10 +145,23 @@ impl ModelSpec {
                 written => written,
             }
         };
-        if let Some(declared_at) = declared_at {
-            return Object::try_from_fn(block.object_type(), |at| write(declared_at[at]))
-                .map(Value::Object);
+        let is_recursive = block.has(Contents::RECURSION);
+        // Only the outermost model knows how deep the others are, and it cuts them all at once.
+        let outermost = (is_recursive && !IS_WITHIN_RECURSION.replace(true)).then(|| Outermost);
+        let written = match declared_at {
+            Some(declared_at) => {
+                Object::try_from_fn(block.object_type(), |at| write(declared_at[at]))?
+            }
+            None => self.flattened(&write)?,
+        };
+        if outermost.is_some() || !is_recursive && declared_at.is_none() {
+            cut_to_depth(block, &written.into(), salvage.is_some())
+        } else {
+            Ok(written.into())
         }
+    }
+
+    fn flattened(&self, write: &dyn Fn(usize) -> Result<Value, Error>) -> Result<Object, Error> {
         let mut entries = Vec::new();
         for (index, field) in self.fields.iter().enumerate() {
             match write(index)? {
@@ -159,7 +172,7 @@ impl ModelSpec {
                 value => entries.push((field.name.into(), value)),
             }
         }
-        cut_to_depth(block, &Value::Object(entries.into_iter().collect()), salvage.is_some())
+        Ok(entries.into_iter().collect())
     }
 
     #[cold]
@@ -185,6 +198,15 @@ enum Salvage {
 thread_local! {
     /// An argument would need a second `to_value` for every type that can hold a model.
     static SALVAGE: Cell<Option<Salvage>> = const { Cell::new(None) };
+    static IS_WITHIN_RECURSION: Cell<bool> = const { Cell::new(false) };
+}
+
+struct Outermost;
+
+impl Drop for Outermost {
+    fn drop(&mut self) {
+        IS_WITHIN_RECURSION.set(false);
+    }
 }
 
 impl Salvage {
@@ -209,13 +231,17 @@ fn cut_to_depth(block: &Block, value: &Value, salvage: bool) -> Result<Value, Er
     let is_lost = |(name, child): &(&tftypes::Text, &Value)| {
         block.field(name).is_none() && !child.is_null() && child.len() != Some(0)
     };
-    if let Some((name, _)) = object.iter().find(is_lost).filter(|_| !salvage) {
+    let in_place = object.ty().has_same_names(block.object_type()).then(|| object.fields());
+    if in_place.is_none()
+        && !salvage
+        && let Some((name, _)) = object.iter().find(is_lost)
+    {
         return Err(Error::new("it is nested deeper than the model's depth")
             .within(tftypes::Step::Attribute(name.clone())));
     }
     let child = |index: usize| {
         let field = &block.fields()[index];
-        let child = object.get(&field.name).unwrap_or(&Value::Null);
+        let child = in_place.map_or_else(|| &value[&*field.name], |fields| &fields[index]);
         match field.nested().filter(|nested| nested.block.has(Contents::RECURSION)) {
             Some(nested) => nested
                 .try_map(child, |element| cut_to_depth(&nested.block, element, salvage))

@@ -33,6 +33,7 @@ impl Draft {
             wanted: &wanted,
             prior: Some(&prior),
             parent_config: &Value::Null,
+            is_matched: false,
         };
         let planned = walk::object(&block, sides, diagnostics);
         let (has_changes, is_edited) = (planned.kept != prior, block.has(Contents::MODIFIER));

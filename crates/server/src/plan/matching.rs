@@ -229,30 +229,37 @@ impl<'v> Pairs<'v> {
     ///
     /// Once an unknown is settled at apply, its element may take the partner of another, whose
     /// planned values would then change. So beside unknowns, only pairs that are safe are made.
+    ///
+    /// Also says whether the pairs were matched by content. Within such a pair, `is_matched` saves
+    /// matching each list again at every level.
     pub(super) fn with_prior(
         field: &Field,
         nested: &Nested,
         wanted: &'v Value,
         prior: &'v Value,
-    ) -> Self {
-        let (block, lens) = (&*nested.block, Lens::Configured);
-        Self::new(field, nested, wanted, prior, |Self { left, right, partners }| {
+        is_matched: bool,
+    ) -> (Self, bool) {
+        let (block, lens, mut by_content) = (&*nested.block, Lens::Configured, false);
+        let pairs = Self::new(field, nested, wanted, prior, |Self { left, right, partners }| {
+            by_content = true;
             let is_list = nested.nesting == Nesting::List;
             if is_list {
                 for (index, (wanted, prior)) in left.iter().zip(&*right).enumerate() {
-                    partners[index] = lens.objects_match(block, wanted, prior).then_some(index);
+                    let is_match = is_matched || lens.objects_match(block, wanted, prior);
+                    partners[index] = is_match.then_some(index);
                 }
             }
             let can_overlap =
                 is_list || block.has(Contents::OPTIONAL_COMPUTED | Contents::RESPELLED);
-            if !can_overlap || wanted.is_wholly_known() {
+            if partners.contains(&None) && (!can_overlap || wanted.is_wholly_known()) {
                 // Two spellings of one value may both be in a set, and must not trade places.
                 if block.has(Contents::RESPELLED) {
                     Lens::Verbatim.pair_the_rest(block, left, right, partners);
                 }
                 lens.pair_the_rest(block, left, right, partners);
             }
-        })
+        });
+        (pairs, by_content)
     }
 
     pub(super) fn pair_by_index(&mut self) {

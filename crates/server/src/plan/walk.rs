@@ -62,6 +62,8 @@ pub(super) struct Sides<'a> {
     /// `None` inside an object that is new, which is not the same as a prior value of null.
     pub(super) prior: Option<&'a Value>,
     pub(super) parent_config: &'a Value,
+    /// Whether all that is configured in `wanted` is known to match `prior`.
+    pub(super) is_matched: bool,
 }
 
 const WORK: Contents = Contents::UNDECIDED.union(Contents::MODIFIER);
@@ -80,6 +82,7 @@ pub(super) fn object(block: &Block, sides: Sides<'_>, diagnostics: &mut Diagnost
             wanted: &wanted.fields()[index],
             prior: prior.map(|prior| Block::field_of(prior, index)),
             parent_config: sides.config,
+            is_matched: sides.is_matched,
         };
         let (planned, forms_differ) =
             diagnostics.within(|| Some(child.step()), |found| field(child, child_sides, found));
@@ -134,13 +137,15 @@ fn elements(
     sides: Sides<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Planned {
-    let pairs = Pairs::with_prior(field, nested, sides.wanted, sides.prior.unwrap_or(&Value::Null));
+    let prior = sides.prior.unwrap_or(&Value::Null);
+    let (pairs, is_matched) =
+        Pairs::with_prior(field, nested, sides.wanted, prior, sides.is_matched);
     let (mut kept, mut marked) =
         (Vec::with_capacity(pairs.left.len()), Vec::with_capacity(pairs.left.len()));
     for (index, (step, wanted)) in nested.elements(sides.wanted).enumerate() {
         // Normalising keeps every element in its place, even in a set.
         let config = Nested::counterpart(sides.config, step.as_ref());
-        let element = Sides { config, wanted, prior: pairs.partner(index), ..sides };
+        let element = Sides { config, wanted, prior: pairs.partner(index), is_matched, ..sides };
         let planned = diagnostics.within(|| step, |found| object(&nested.block, element, found));
         kept.push(planned.kept);
         marked.push(planned.marked);
