@@ -68,6 +68,11 @@ impl Call {
     }
 }
 
+/// The null that Terraform sends for an unset `provider_meta`, without which `tf-provider` fails.
+fn no_meta() -> Option<DynamicValue> {
+    Some(DynamicValue { msgpack: vec![0xc0].into(), ..Default::default() })
+}
+
 /// An existing object, and a change to it.
 pub struct Change {
     /// Its resource type.
@@ -111,6 +116,7 @@ impl Change {
             prior_state: self.encoded(&self.prior),
             proposed_new_state: self.encoded(&self.next),
             config: self.encoded(&self.config),
+            provider_meta: no_meta(),
             ..Default::default()
         };
         Call::plan(request, &self.block)
@@ -119,7 +125,12 @@ impl Change {
     /// Refreshes the object.
     pub fn read(&self) -> Call {
         let (type_name, current_state) = (self.type_name.clone(), self.encoded(&self.prior));
-        let request = ReadResourceRequest { type_name, current_state, ..Default::default() };
+        let request = ReadResourceRequest {
+            type_name,
+            current_state,
+            provider_meta: no_meta(),
+            ..Default::default()
+        };
         call!(read_resource(request), self.block.wire_type(), |reply| reply.new_state)
     }
 
@@ -129,6 +140,7 @@ impl Change {
             prior_state: self.encoded(&self.prior),
             planned_state: self.encoded(planned),
             config: self.encoded(config),
+            provider_meta: no_meta(),
             ..Default::default()
         };
         call!(apply_resource_change(request), self.block.wire_type(), |reply| reply.new_state)

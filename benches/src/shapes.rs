@@ -53,9 +53,46 @@ struct Node {
 
 echo!(Shapes as "bench_shapes");
 
-/// The provider with the resource that holds them all.
+/// A resource whose plan hook names each node, one at a time.
+#[derive(Model)]
+struct Hooked {
+    name: String,
+    #[tf(block)]
+    node: Vec<Node>,
+}
+
+impl Resource for Hooked {
+    const NAME: &str = "bench_hooked";
+    type Provider = Bench;
+
+    async fn plan(plan: &mut Plan<'_, Self>) -> Result<()> {
+        let nodes = plan.planned().field(|it| it.node).elements();
+        let paths: Vec<_> = nodes.map(|node| node.field(|it| it.id).path().clone()).collect();
+        paths.iter().try_for_each(|path| plan.set_at(path, &"named".to_owned()))
+    }
+
+    async fn create(self, _: &Create<Self>) -> Result<Self> {
+        Ok(self)
+    }
+
+    async fn read(self, _: &Context<Bench>) -> Result<Option<Self>> {
+        Ok(Some(self))
+    }
+
+    async fn delete(self, _: &Context<Bench>) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A change whose plan edits each of `size` elements.
+pub fn hooked(size: usize) -> Change {
+    let nodes = list(size, |_| value!({ id: "named" }));
+    Change::of::<Hooked>(&value!({ name: "first", node: nodes }), "name")
+}
+
+/// The provider with the resources that hold them all.
 pub fn server() -> Server<Bench> {
-    crate::provider::server().resource::<Shapes>()
+    crate::provider::server().resource::<Shapes>().resource::<Hooked>()
 }
 
 fn list(len: usize, each: impl Fn(usize) -> Value) -> Value {

@@ -1,5 +1,7 @@
 //! What typed hooks and handlers can ask for, and what the default ones do.
 
+use std::collections::BTreeMap;
+
 use futures_util::FutureExt;
 use tfproto::Service;
 use tfproto::messages::*;
@@ -113,6 +115,41 @@ fn a_whole_collection_is_edited_at_once() {
     let mut it = test.resource("lab_it");
     it.apply(config.clone()).plans(value!({ rules: [{ label: "2" }, { label: "1" }] }));
     it.plan(config).is(NoOp);
+}
+
+#[derive(Model)]
+struct Chains {
+    list: Vec<Rule>,
+    map: BTreeMap<String, Rule>,
+    set: Set<Rule>,
+}
+
+resource!(Chains, |this| this;
+    async fn update(self, _: Self, _: &Update<Self>) -> Result<Self> {
+        Ok(self)
+    }
+
+    async fn plan(plan: &mut Plan<'_, Self>) -> Result<()> {
+        let planned = plan.planned();
+        let rules = (planned.field(|it| it.list).elements())
+            .chain(planned.field(|it| it.map).elements())
+            .chain(planned.field(|it| it.set).elements());
+        let labels: Vec<_> = rules
+            .map(|rule| (rule.field(|it| it.label).path().clone(), rule.field(|it| it.port).value().to_string()))
+            .collect();
+        labels.iter().try_for_each(|(path, label)| plan.set_at(path, label))
+    }
+);
+
+#[test]
+fn elements_are_edited_one_by_one_and_the_prior_state_stays() {
+    let test = serving::<Chains>();
+    let config = |port: u32| value!({ list: [{ port: 1 }, { port: port }], map: { a: { port: port } }, set: [{ port: 1 }, { port: port }] });
+    let labels = |label: &str| value!({ list: [{ label: "1" }, { label: label }], map: { a: { label: label } }, set: [{ label: "1" }, { label: label }] });
+    let mut it = test.resource("lab_it");
+    it.apply(config(2)).plans(labels("2"));
+    it.plan(config(2)).is(NoOp);
+    it.apply(config(3)).is(Updated).plans(labels("3"));
 }
 
 #[test]

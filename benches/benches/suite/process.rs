@@ -59,7 +59,11 @@ fn repeated<'a>(
 }
 
 fn with_open_store(contender: Contender) -> Option<Driver> {
-    contender.configured().inspect(|driver| drop(driver.run(&calls::open_store(), 1, 1).unwrap()))
+    let driver = contender.configured()?;
+    if contender != Echo {
+        driver.run(&calls::open_store(), 1, 1).unwrap();
+    }
+    Some(driver)
 }
 
 fn each_call(suite: &mut Suite) {
@@ -68,8 +72,10 @@ fn each_call(suite: &mut Suite) {
                    targets: &[Target],
                    peers: &[Contender],
                    start: fn(Contender) -> Option<Driver>| {
-        let agreed = &OnceCell::new();
-        let calls = |it| Some(repeated(start(it)?, call, agreed, |run, _| run.cpu));
+        // The run-time provider is made from the schema alone, which cannot say that IDs are kept.
+        let (twins, run_time) = (&OnceCell::new(), &OnceCell::new());
+        let agreed = |it| if it == RunTime { run_time } else { twins };
+        let calls = |it| Some(repeated(start(it)?, call, agreed(it), |run, _| run.cpu));
         suite.time(&name, targets, || calls(Ours).unwrap(), || each(peers, calls));
     };
     for (workload, change) in workloads::changes(1000) {
@@ -238,6 +244,7 @@ fn growth(suite: &mut Suite) {
     row("other-calls-with-a-set", 10_000, &|size| {
         workloads::changes(size)[3].1.others().into_iter().map(|(_, call)| call).collect()
     });
+    row("hook-that-edits-each-element", 10_000, &|size| vec![shapes::hooked(size).plan()]);
     row("function", 10_000, &|size| vec![calls::function(size)]);
     row("list-stream", 10_000, &|size| vec![calls::list(size)]);
     row("state-store", 10_000_000, &|size| vec![calls::write_and_read_state(size)]);

@@ -15,13 +15,13 @@ pub(crate) fn stdin_is_used() -> bool {
 }
 
 pub(crate) fn name(path: &Path) -> String {
-    if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
+    if path.as_os_str() == "-" { "standard input".to_owned() } else { path.display().to_string() }
 }
 
 /// Without the byte order mark that Windows tools put first.
 pub(crate) fn read_text(path: &Path) -> std::io::Result<String> {
     let mut text = String::new();
-    if path != "-" {
+    if path.as_os_str() != "-" {
         text = std::fs::read_to_string(path)?;
     } else if STDIN_IS_USED.swap(true, Ordering::Relaxed) {
         return Err(std::io::Error::other("it can hold only one of the configurations"));

@@ -25,6 +25,10 @@ impl List {
         fill(&mut elements)?;
         Ok(Self(Some(elements.shareable())))
     }
+
+    pub(crate) fn element_mut(&mut self, index: usize) -> Option<&mut Value> {
+        unshared(self.0.as_mut()?).get_mut(index)
+    }
 }
 
 impl Deref for List {
@@ -61,9 +65,17 @@ pub struct Map(Option<Arc<[(Text, Value)]>>);
 impl Map {
     /// The element at `key`.
     pub fn get(&self, key: &str) -> Option<&Value> {
+        Some(&self[self.position(key)?].1)
+    }
+
+    pub(crate) fn element_mut(&mut self, key: &str) -> Option<&mut Value> {
+        let index = self.position(key)?;
+        Some(&mut unshared(self.0.as_mut()?)[index].1)
+    }
+
+    fn position(&self, key: &str) -> Option<usize> {
         let key = nfc::normalize(key);
-        let index = self.binary_search_by(|(other, _)| other.as_str().cmp(&key)).ok()?;
-        Some(&self[index].1)
+        self.binary_search_by(|(other, _)| other.as_str().cmp(&key)).ok()
     }
 }
 
@@ -94,6 +106,14 @@ impl fmt::Debug for Map {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self.iter().map(|(key, value)| (key, value))).finish()
     }
+}
+
+/// The items, copied first if a clone shares them.
+fn unshared<T: Clone>(items: &mut Arc<[T]>) -> &mut [T] {
+    if !items.is_unique() {
+        *items = items.iter().cloned().collect();
+    }
+    Arc::get_mut(items).expect("the items were just made unique")
 }
 
 pub(crate) fn sort_keeping_last<T>(items: &mut Vec<T>, key: impl Fn(&T) -> &Text) {

@@ -11,7 +11,12 @@ pub(crate) fn normalize(text: &str) -> Cow<'_, str> {
 
 /// Go's normaliser is stream-safe: it breaks up runs of more than 30 combining marks.
 pub(crate) fn normalize_unicode(text: &str) -> Cow<'_, str> {
-    if text.chars().all(is_inert) || is_nfc_stream_safe_quick(text.chars()) == IsNormalized::Yes {
+    // Combining marks start at U+0300, whose first byte this is. A maximum compiles to vector code.
+    let is_latin = text.bytes().fold(0, u8::max) < 0xcc;
+    if is_latin
+        || text.chars().all(is_inert)
+        || is_nfc_stream_safe_quick(text.chars()) == IsNormalized::Yes
+    {
         return Cow::Borrowed(text);
     }
     let normalized = || text.chars().stream_safe().nfc();

@@ -36,20 +36,23 @@ impl Set {
         if in_step == self.len() {
             return true;
         }
-        let hash_of = |element| {
+        let hash_of = |element: &Value| {
             let mut state = HASHER.build_hasher();
             equality::hash::<REFINED>(element, &mut state);
             state.finish()
         };
-        let mut counts = HashTable::<(u64, &Value, usize)>::with_capacity(self.len() - in_step);
-        for element in &self[in_step..] {
-            let hash = hash_of(element);
-            let entry = counts.entry(hash, |seen| equal(seen.1, element), |seen| seen.0);
-            entry.or_insert((hash, element, 0)).get_mut().2 += 1;
+        let (ours, theirs) = (&self[in_step..], &other[in_step..]);
+        // A position and a count. Small slots keep the table in cache.
+        let mut counts = HashTable::<(u32, u32)>::with_capacity(ours.len());
+        let element = |&(at, _): &(u32, u32)| &ours[at as usize];
+        for (at, next) in (0..).zip(ours) {
+            let is_next = |seen: &_| equal(element(seen), next);
+            let entry = counts.entry(hash_of(next), is_next, |seen| hash_of(element(seen)));
+            entry.or_insert((at, 0)).get_mut().1 += 1;
         }
-        other[in_step..].iter().all(|element| {
-            let seen = counts.find_mut(hash_of(element), |seen| equal(seen.1, element));
-            seen.filter(|seen| seen.2 > 0).map(|seen| seen.2 -= 1).is_some()
+        theirs.iter().all(|next| {
+            let seen = counts.find_mut(hash_of(next), |seen| equal(element(seen), next));
+            seen.filter(|seen| seen.1 > 0).map(|seen| seen.1 -= 1).is_some()
         })
     }
 }

@@ -71,6 +71,39 @@ impl Value {
         transform(self, &mut Path::root(), &mut change)
     }
 
+    /// Changes the part at `path`, or gives `None` if there is none or a dynamic wrapper holds it.
+    ///
+    /// Lists, maps and objects change in place unless a clone shares them. A set is rebuilt.
+    ///
+    /// ```
+    /// use tftypes::{Step, value};
+    ///
+    /// let before = value!({ names: ["a", "b"] });
+    /// let (mut after, path) = (before.clone(), [Step::Attribute("names".into()), Step::Index(1)]);
+    /// after.edit_at(&path, |name| *name = "c".into());
+    /// assert_eq!((before, after), (value!({ names: ["a", "b"] }), value!({ names: ["a", "c"] })));
+    /// ```
+    pub fn edit_at<R>(&mut self, path: &[Step], change: impl FnOnce(&mut Value) -> R) -> Option<R> {
+        let Some((step, rest)) = path.split_first() else { return Some(change(self)) };
+        match (self, step) {
+            (Self::Object(object), _) => {
+                let index = object.ty().position(step.name()?)?;
+                object.edit(|fields| fields[index].edit_at(rest, change))
+            }
+            (Self::Map(map), _) => map.element_mut(step.name()?)?.edit_at(rest, change),
+            (Self::List(list) | Self::Tuple(list), Step::Index(index)) => {
+                list.element_mut(*index)?.edit_at(rest, change)
+            }
+            (Self::Set(set), Step::Member(index)) => {
+                let mut elements = set.to_vec();
+                let result = elements.get_mut(*index)?.edit_at(rest, change);
+                *set = elements.into();
+                result
+            }
+            _ => None,
+        }
+    }
+
     /// The value with null in place of each unknown.
     pub fn with_unknowns_as_null(&self) -> Value {
         if self.is_wholly_known() {

@@ -6,7 +6,9 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tf_provider::schema::AttributeConstraint::{self, Computed, Optional, Required};
 use tf_provider::schema::{Attribute, AttributeType, Block, NestedBlock, Schema};
-use tf_provider::value::{Value, ValueBool, ValueEmpty, ValueMap, ValueNumber, ValueSet, ValueString};
+use tf_provider::value::{
+    Value, ValueBool, ValueEmpty, ValueMap, ValueNumber, ValueSet, ValueString,
+};
 use tf_provider::{AttributePath, Diagnostics, DynamicResource, Provider, Resource, map};
 
 #[global_allocator]
@@ -149,7 +151,10 @@ impl Provider for Bench {
         Some(Schema { version: 0, block: Block::default() })
     }
 
-    fn get_resources(&self, _: &mut Diagnostics) -> Option<HashMap<String, Box<dyn DynamicResource>>> {
+    fn get_resources(
+        &self,
+        _: &mut Diagnostics,
+    ) -> Option<HashMap<String, Box<dyn DynamicResource>>> {
         let string = |constraint| attribute(AttributeType::String, constraint);
         let item = map! {
             "id" => string(Computed),
@@ -168,7 +173,9 @@ impl Provider for Bench {
             blocks: map! { "rule" => NestedBlock::Set(Block { attributes: rule, ..Default::default() }) },
             ..Default::default()
         };
-        Some(map! { "bench_item" => Items(Block { attributes: item, ..Default::default() }), "bench_set" => Sets(set) })
+        Some(
+            map! { "item" => Items(Block { attributes: item, ..Default::default() }), "set" => Sets(set) },
+        )
     }
 }
 

@@ -300,9 +300,11 @@ const MODEL_PROFILES: &str = r#"
 "#;
 
 const BUILD_SCRIPT: &str = r#"fn main() {
-    // Otherwise every launch spends milliseconds on relocating the models' tables.
     if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        // Otherwise every launch spends milliseconds on relocating the models' tables.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // Otherwise reporting the schema reads a page of code for each type.
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,keep-text-section-prefix");
     }
     println!("cargo::rerun-if-changed=build.rs");
 }

@@ -63,8 +63,7 @@ impl Draft {
     /// Plans `value` at `path`. Terraform accepts any value for a computed attribute that is not
     /// configured, and for others only the configured value or the prior one.
     ///
-    /// Each call copies the collections along the path, so to change many elements, set the whole
-    /// collection once.
+    /// Each call rebuilds any set along the path, so to change many of its elements, set it once.
     pub fn set(&mut self, path: &Path, value: Value) -> Result<(), Error> {
         let locate = |error: Error| error.within_path(path);
         let nowhere = || locate(Error::new("the plan has no such place to set"));
@@ -72,15 +71,15 @@ impl Draft {
             value.convert(type_at(self.block.ty(), path).ok_or_else(nowhere)?).map_err(locate)?;
         let Planned { kept, marked } = &mut self.planned;
         let (seen, other) = if self.has_changes { (marked, kept) } else { (kept, marked) };
-        let before = seen.at(path).ok_or_else(nowhere)?.clone();
-        *seen = walk::edit_at(seen, path, &|_| value.clone()).ok_or_else(nowhere)?;
+        let replace = |seen: &mut Value| std::mem::replace(seen, value.clone());
+        let before = seen.edit_at(path, replace).ok_or_else(nowhere)?;
         // The other form lacks the place only when it is inside a computed value there unknown.
-        if let Some(edited) =
-            walk::edit_at(other, path, &|other| walk::replay(&before, &value, other))
-        {
-            *other = edited;
-        }
-        (self.has_changes, self.is_edited) = (self.planned.kept != self.prior, true);
+        other.edit_at(path, |other| *other = walk::replay(&before, &value, other));
+        let differs_here = |path| self.planned.kept.at(path) != self.prior.at(path);
+        // Comparing the whole plan on each of many edits would take quadratic time.
+        let is_plainly_changed = differs_here(path.addressable());
+        self.has_changes = is_plainly_changed || self.planned.kept != self.prior;
+        self.is_edited = true;
         Ok(())
     }
 

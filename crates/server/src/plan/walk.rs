@@ -1,7 +1,7 @@
 //! The one walk that carries configuration and prior state down the schema to make a plan.
 
 use tfschema::{Block, Change, Contents, Diagnostic, Diagnostics, Field, Keep, Modifier, Nested};
-use tftypes::{Object, Step, Type, Value};
+use tftypes::{Object, Type, Value};
 
 use super::matching::Pairs;
 
@@ -187,32 +187,4 @@ fn modify(
         }
     }
     planned
-}
-
-/// `value` with the part at `path` replaced by what `change` makes of it.
-pub(super) fn edit_at(
-    value: &Value,
-    path: &[Step],
-    change: &dyn Fn(&Value) -> Value,
-) -> Option<Value> {
-    let Some((step, rest)) = path.split_first() else { return Some(change(value)) };
-    let edited = edit_at(value.at(std::slice::from_ref(step))?, rest, change)?;
-    let replacing = |elements: &[Value], index: usize| {
-        let mut elements = elements.to_vec();
-        elements[index] = edited.clone();
-        elements
-    };
-    Some(match (value, step) {
-        (Value::Object(object), _) => {
-            let mut object = object.clone();
-            object.set(step.name()?, edited).ok()?;
-            object.into()
-        }
-        (Value::Map(map), Step::Key(key) | Step::Attribute(key)) => {
-            Value::map(map.iter().cloned().chain([(key.clone(), edited)]))
-        }
-        (Value::List(list), Step::Index(index)) => Value::list(replacing(list, *index)),
-        (Value::Set(set), Step::Member(index)) => Value::set(replacing(set, *index)),
-        _ => return None,
-    })
 }

@@ -64,8 +64,8 @@ impl<R: Resource> Plan<'_, R> {
 
     /// Plans the value of a nested part, whose path comes from a view of [`Plan::planned`].
     ///
-    /// Each call copies the collections along the path. To change many elements, read the whole
-    /// collection, edit it in its order and set it once; what you leave alone is planned as before.
+    /// Each call rebuilds any set along the path. To change many of its elements, read the whole
+    /// set, edit it in its order and set it once; what you leave alone is planned as before.
     pub fn set_at(&mut self, path: &Path, value: &impl ToValue) -> Result<()> {
         if *self.draft.planned() != Value::Null {
             self.draft.set(path, value.to_value()?)?;
