@@ -152,6 +152,10 @@ impl Identified for Thing {
     async fn import_identity(identity: Self, _: &Context<Bench>) -> Result<Self> {
         Ok(identity)
     }
+
+    fn identity_upgrades() -> tfserver::Upgrades<Self> {
+        tfserver::Upgrades::<Self>::since(0).then(Ok)
+    }
 }
 
 impl Listed for Thing {

@@ -47,6 +47,18 @@ func (thingResource) Delete(context.Context, resource.DeleteRequest, *resource.D
 
 func (thingResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
 	resp.IdentitySchema.Attributes = map[string]identityschema.Attribute{"name": identityschema.StringAttribute{RequiredForImport: true}}
+	resp.IdentitySchema.Version = 1
+}
+
+func (r thingResource) UpgradeIdentity(ctx context.Context) map[int64]resource.IdentityUpgrader {
+	var prior resource.IdentitySchemaResponse
+	r.IdentitySchema(ctx, resource.IdentitySchemaRequest{}, &prior)
+	upgrade := func(ctx context.Context, req resource.UpgradeIdentityRequest, resp *resource.UpgradeIdentityResponse) {
+		var identity thing
+		resp.Diagnostics.Append(req.Identity.Get(ctx, &identity)...)
+		resp.Diagnostics.Append(resp.Identity.Set(ctx, identity)...)
+	}
+	return map[int64]resource.IdentityUpgrader{0: {PriorSchema: &prior.IdentitySchema, IdentityUpgrader: upgrade}}
 }
 
 func (thingResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
