@@ -303,8 +303,6 @@ const BUILD_SCRIPT: &str = r#"fn main() {
     if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
         // Otherwise every launch spends milliseconds on relocating the models' tables.
         println!("cargo::rustc-link-arg-bins=-no-pie");
-        // Otherwise reporting the schema reads a page of code for each type.
-        println!("cargo::rustc-link-arg-bins=-Wl,-z,keep-text-section-prefix");
     }
     println!("cargo::rerun-if-changed=build.rs");
 }

@@ -32,7 +32,6 @@ pub trait Identified: Resource {
 }
 
 impl<R: Identified> Handler for Typed<R, role::Identity> {
-    #[cold]
     fn schema(&self) -> Schema {
         Schema { version: R::identity_upgrades().version(), ..R::Identity::schema() }
     }

@@ -55,8 +55,6 @@ macro_rules! handler {
     ($bound:ident as $role:ident, $schema:expr) => {
         #[async_trait::async_trait]
         impl<T: $bound> $crate::runtime::Handler for Typed<T, role::$role> {
-            // Linkers can keep cold code together, so that describing every type reads few pages.
-            #[cold]
             fn schema(&self) -> tfschema::Schema {
                 $schema
             }
