@@ -68,8 +68,10 @@ impl<'a> Source<'a> {
                 .chain(kind)
                 .chain(deprecation(docs));
             body += &comment("    ", docs);
-            body +=
-                &format!("{}    pub {ident}: {},\n", attribute("    ", "tf", options), self.ty(ty));
+            body += &attribute("    ", "tf", options);
+            let (head, ty) = (format!("    pub {ident}:"), format!("{},", self.ty(ty)));
+            let gap = if head.len() + ty.len() < WIDTH { " " } else { "\n        " };
+            body += &format!("{head}{gap}{ty}\n");
         }
         let (comment, options, newline) = (
             comment("", docs),
