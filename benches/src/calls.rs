@@ -263,7 +263,7 @@ pub fn list(total: usize) -> Call {
     })
 }
 
-/// Opens the state store, with chunks of [`CHUNK`] bytes.
+/// Opens the state store.
 pub fn open_store() -> Call {
     let ((type_name, config), capabilities) =
         (thing(), Some(ChunkSize { chunk_size: CHUNK as i64 }));
