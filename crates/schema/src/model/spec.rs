@@ -254,7 +254,7 @@ fn cut_to_depth(block: &Block, value: &Value, salvage: bool) -> Result<Value, Er
 
 /// A field that is yet to be read. Reading each with a `?` of its own would give every one a way out
 /// that drops those before it, which takes the optimiser minutes for a few hundred fields. So a
-/// model's own code drops nothing, and [`Filling`] does that for it.
+/// model's own code drops nothing, and `Filling` does that for it.
 pub trait Slot {
     fn fill(&mut self, value: &Value) -> Result<(), Error>;
     fn clear(&mut self);
