@@ -71,23 +71,34 @@ impl Text {
         Self(Repr::Inline { len: text.len() as u8, bytes })
     }
 
-    /// The first `len` bytes of `input`, if they are ASCII and fit inline. Reading a whole window
-    /// and masking it replaces a loop and a `memcpy` call with a few word operations.
+    /// The first `len` bytes of `input`, if they are ASCII and fit inline.
     #[inline(always)]
     pub(crate) fn short_ascii(input: &[u8], len: usize) -> Option<Self> {
-        let window = input.first_chunk::<INLINE>()?;
-        let mask = MASKS.get(len)?;
-        let (head, tail) = words(window);
-        let (head_mask, tail_mask) = words(mask);
-        let (head, tail) = (head & head_mask, tail & tail_mask);
-        if (head as u64 | (head >> 64) as u64 | tail) & 0x8080_8080_8080_8080 != 0 {
-            return None;
-        }
+        let (head, tail) = ascii_words(input, len)?;
         let mut bytes = [0; INLINE];
         bytes[..16].copy_from_slice(&head.to_le_bytes());
         bytes[INLINE - 8..].copy_from_slice(&tail.to_le_bytes());
         Some(Self(Repr::Inline { len: len as u8, bytes }))
     }
+}
+
+/// The same text as [`Text::short_ascii`] gives, borrowed.
+#[inline(always)]
+pub(crate) fn short_ascii_str(input: &[u8], len: usize) -> Option<&str> {
+    ascii_words(input, len)?;
+    // SAFETY: ASCII is valid UTF-8.
+    Some(unsafe { std::str::from_utf8_unchecked(&input[..len]) })
+}
+
+/// The [`words`] of the first `len` bytes of `input`, if those are ASCII. Reading a whole window
+/// and masking it replaces a loop and a `memcpy` call with a few word operations.
+#[inline(always)]
+fn ascii_words(input: &[u8], len: usize) -> Option<(u128, u64)> {
+    let (head, tail) = words(input.first_chunk()?);
+    let (head_mask, tail_mask) = words(MASKS.get(len)?);
+    let (head, tail) = (head & head_mask, tail & tail_mask);
+    let is_ascii = (head as u64 | (head >> 64) as u64 | tail) & 0x8080_8080_8080_8080 == 0;
+    is_ascii.then_some((head, tail))
 }
 
 /// `MASKS[n]` keeps the first `n` bytes.
@@ -246,6 +257,7 @@ mod tests {
                 input[high] = 0xc3;
                 let expected =
                     (high >= len).then(|| Text::new(&"abcdefghijklmnopqrstuvwxyz"[..len]));
+                assert_eq!(short_ascii_str(&input, len), expected.as_deref());
                 assert_eq!(Text::short_ascii(&input, len), expected);
             }
         }

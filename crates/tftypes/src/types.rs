@@ -88,6 +88,7 @@ impl Type {
     }
 
     /// The type of the child at `index` or `name`, or dynamic if this type does not say.
+    #[inline]
     pub(crate) fn child(&self, index: usize, name: Option<&str>) -> &Type {
         let child = match (self, name) {
             (Self::Tuple(elements), None) => elements.get(index),

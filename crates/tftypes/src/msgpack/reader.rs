@@ -156,6 +156,15 @@ impl<'a> Reader<'a> {
         Ok(Token::Ext(i8::from_be_bytes(self.array()?), self.slice(ext_len)?))
     }
 
+    /// The next token and the cursor past it, if that is a short ASCII string.
+    #[inline(always)]
+    pub(super) fn short_ascii(self) -> Option<(&'a str, Self)> {
+        let (&byte, rest) = self.rest.split_first()?;
+        let Marker::FixStr(len) = Marker::from_u8(byte) else { return None };
+        let text = text::short_ascii_str(rest, len.into())?;
+        Some((text, Self { rest: &rest[text.len()..] }))
+    }
+
     /// The cursor past the next token, if that is the attribute name `name`.
     #[inline(always)]
     pub(super) fn after_key(self, key: &Key, name: &Text) -> Option<Self> {

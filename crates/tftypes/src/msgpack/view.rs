@@ -69,9 +69,14 @@ impl<'a> View<'a> {
     }
 
     /// The value as a string.
-    #[inline]
+    #[inline(always)]
     pub fn as_str(&self) -> Result<Cow<'a, str>, Error> {
-        self.leaf(matches!(self.ty, Type::String), "a string", Token::str)
+        let is_declared = matches!(self.ty, Type::String);
+        if is_declared && let Some((text, reader)) = (Reader { rest: self.rest }).short_ascii() {
+            self.after.set(Some(reader.rest.len()));
+            return Ok(Cow::Borrowed(text));
+        }
+        self.leaf(is_declared, "a string", Token::str)
     }
 
     /// The attribute of an object, or the element of a map, called `name`.
