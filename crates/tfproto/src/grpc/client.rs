@@ -2,7 +2,7 @@ use futures_util::StreamExt;
 use tonic::body::Body;
 use tonic::client::{Grpc, GrpcService};
 
-use super::codec::{Codec, Incoming, Item, Outgoing, Payload};
+use super::codec::{Codec, Incoming, Item, Outgoing, Payload, Request};
 use crate::limits::MAX_MESSAGE_SIZE;
 use crate::messages::*;
 use crate::{Error, Reply, SchemaResponse, Service, Stream, Version};
@@ -47,10 +47,7 @@ where
         let mut grpc = self.grpc.clone();
         grpc.ready().await.map_err(|error| Error::Failed(error.into().to_string()))?;
         let items = until_failure(request);
-        Ok(grpc
-            .streaming(tonic::Request::new(items), path, Codec(self.version))
-            .await?
-            .into_inner())
+        Ok(grpc.streaming(tonic::Request::new(items), path, Codec).await?.into_inner())
     }
 }
 
@@ -66,7 +63,7 @@ macro_rules! client {
             T: GrpcService<Body, ResponseBody = Body, Future: Send> + Clone + Send + Sync + 'static,
         {$(
             fn $method(&self, request: $request) -> Reply<'_, $response> {
-                let messages = self.call(&[$($name),+], request.send());
+                let messages = self.call(&[$($name),+], request.into_messages());
                 Box::pin(async { <$response>::receive(messages.await?, self.version).await })
             }
         )+}

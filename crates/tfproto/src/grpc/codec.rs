@@ -5,8 +5,11 @@
 use bytes::{Buf, Bytes};
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
+use http_body::Frame;
+use http_body_util::StreamBody;
 use prost::Message;
-use tonic::codec::{BufferSettings, DecodeBuf, EncodeBuf};
+use tonic::body::Body;
+use tonic::codec::{BufferSettings, DecodeBuf, EncodeBody, EncodeBuf};
 use tonic::{Status, Streaming};
 
 use crate::limits::{self, MAX_MESSAGE_SIZE};
@@ -16,42 +19,30 @@ use crate::{Error, SchemaResponse, Stream, Version};
 pub(super) type Outgoing = Stream<Box<dyn Item>>;
 pub(super) type Incoming = Streaming<Bytes>;
 
-/// One message, whose encoding may depend on the version.
+/// One message that is the same under both versions, which is any but the schema.
 pub(super) trait Item: Send + Sync + 'static {
-    fn encode(&self, version: Version, out: &mut EncodeBuf<'_>) -> Result<(), Error>;
+    fn encode(&self, out: &mut EncodeBuf<'_>) -> Result<(), Error>;
 
-    fn decode(encoded: Bytes, version: Version) -> Result<Self, Error>
+    fn decode(encoded: Bytes) -> Result<Self, Error>
     where
         Self: Sized;
 }
 
-fn reserve(out: &mut EncodeBuf<'_>, len: usize) -> Result<(), Error> {
+fn check_size(len: usize) -> Result<usize, Error> {
     if len > MAX_MESSAGE_SIZE {
         let reason = format!("the message has {len} bytes, and the limit is {MAX_MESSAGE_SIZE}");
         return Err(Error::Failed(reason));
     }
-    out.reserve(len);
-    Ok(())
+    Ok(len)
 }
 
 fn malformed(error: impl std::fmt::Display) -> Error {
     Error::Failed(format!("malformed message: {error}"))
 }
 
-impl Item for SchemaResponse {
-    fn encode(&self, version: Version, out: &mut EncodeBuf<'_>) -> Result<(), Error> {
-        let rope = self.to_rope(version);
-        reserve(out, rope.len()).map(|()| rope.write(out))
-    }
-
-    fn decode(encoded: Bytes, version: Version) -> Result<Self, Error> {
-        Self::decode(encoded, version).map_err(malformed)
-    }
-}
-
 /// A request or reply. To gRPC, one message is just a stream that has one.
 pub(super) trait Payload: Sized + Send + 'static {
-    fn send(self) -> Outgoing;
+    fn into_body(self, version: Version) -> Result<Body, Error>;
 
     fn receive(
         messages: Incoming,
@@ -59,32 +50,72 @@ pub(super) trait Payload: Sized + Send + 'static {
     ) -> impl Future<Output = Result<Self, Error>> + Send;
 }
 
-impl<T: Item> Payload for Stream<T> {
-    fn send(self) -> Outgoing {
+/// What a client can send.
+pub(super) trait Request: Payload {
+    fn into_messages(self) -> Outgoing;
+}
+
+impl<T: Item> Request for Stream<T> {
+    fn into_messages(self) -> Outgoing {
         self.map_ok(|item| Box::new(item) as _).boxed()
     }
+}
 
-    async fn receive(messages: Incoming, version: Version) -> Result<Self, Error> {
-        Ok(messages.map(move |message| T::decode(message?, version)).boxed())
+impl<T: Item> Request for T {
+    fn into_messages(self) -> Outgoing {
+        one(Box::new(self))
+    }
+}
+
+impl<T: Item> Payload for Stream<T> {
+    fn into_body(self, _: Version) -> Result<Body, Error> {
+        Ok(reply_body(self.into_messages()))
+    }
+
+    async fn receive(messages: Incoming, _: Version) -> Result<Self, Error> {
+        Ok(messages.map(|message| T::decode(message?)).boxed())
     }
 }
 
 impl<T: Item> Payload for T {
-    fn send(self) -> Outgoing {
-        send_one(Box::new(self))
+    fn into_body(self, _: Version) -> Result<Body, Error> {
+        Ok(reply_body(self.into_messages()))
     }
 
-    fn receive(
-        messages: Incoming,
-        version: Version,
-    ) -> impl Future<Output = Result<Self, Error>> + Send {
-        receive_one(messages).map(move |message| T::decode(message?, version))
+    fn receive(messages: Incoming, _: Version) -> impl Future<Output = Result<Self, Error>> + Send {
+        receive_one(messages).map(|message| T::decode(message?))
+    }
+}
+
+impl Payload for SchemaResponse {
+    /// tonic would hold the whole message, which repeats shared blocks and runs to megabytes. In
+    /// pieces, the first are being read while the last are written.
+    fn into_body(self, version: Version) -> Result<Body, Error> {
+        const UNCOMPRESSED: u8 = 0;
+        let rope = self.to_rope(version);
+        let len = check_size(rope.len())? as u32;
+        let prefix = [&[UNCOMPRESSED][..], &len.to_be_bytes()].concat();
+        let data = std::iter::once(prefix).chain(rope.into_pieces(PIECE_SIZE));
+        let mut trailers = http::HeaderMap::new();
+        Status::ok("").add_header(&mut trailers)?;
+        let frames = data.map(Bytes::from).map(Frame::data).chain([Frame::trailers(trailers)]);
+        Ok(Body::new(StreamBody::new(stream::iter(frames.map(Ok::<_, Status>)))))
+    }
+
+    async fn receive(messages: Incoming, version: Version) -> Result<Self, Error> {
+        Self::decode(receive_one(messages).await?, version).map_err(malformed)
     }
 }
 
 #[inline(never)]
-fn send_one(item: Box<dyn Item>) -> Outgoing {
+fn one(item: Box<dyn Item>) -> Outgoing {
     stream::iter([Ok(item)]).boxed()
+}
+
+#[inline(never)]
+fn reply_body(messages: Outgoing) -> Body {
+    let limit = Some(MAX_MESSAGE_SIZE);
+    Body::new(EncodeBody::new_server(Codec, messages.err_into(), None, Default::default(), limit))
 }
 
 #[inline(never)]
@@ -99,12 +130,12 @@ fn receive_one(mut messages: Incoming) -> BoxFuture<'static, Result<Bytes, Error
 macro_rules! protobuf_items {
     ($($message:ty),+) => {$(
         impl Item for $message {
-            fn encode(&self, _: Version, out: &mut EncodeBuf<'_>) -> Result<(), Error> {
-                reserve(out, self.encoded_len())?;
+            fn encode(&self, out: &mut EncodeBuf<'_>) -> Result<(), Error> {
+                out.reserve(check_size(self.encoded_len())?);
                 Message::encode(self, out).map_err(malformed)
             }
 
-            fn decode(encoded: Bytes, _: Version) -> Result<Self, Error> {
+            fn decode(encoded: Bytes) -> Result<Self, Error> {
                 limits::decode(encoded).map_err(malformed)
             }
         }
@@ -165,11 +196,11 @@ protobuf_items!(
 );
 
 #[derive(Clone, Copy)]
-pub(super) struct Codec(pub(super) Version);
+pub(super) struct Codec;
 
 /// Most messages are small, and a buffer grows at once to the size of a larger one.
 const BUFFER_SIZE: usize = 1024;
-const YIELD_THRESHOLD: usize = 32 * 1024;
+const PIECE_SIZE: usize = 32 * 1024;
 
 impl tonic::codec::Codec for Codec {
     type Encode = Box<dyn Item>;
@@ -191,11 +222,11 @@ impl tonic::codec::Encoder for Codec {
     type Error = Status;
 
     fn encode(&mut self, item: Box<dyn Item>, out: &mut EncodeBuf<'_>) -> Result<(), Status> {
-        Ok(item.encode(self.0, out)?)
+        Ok(item.encode(out)?)
     }
 
     fn buffer_settings(&self) -> BufferSettings {
-        BufferSettings::new(BUFFER_SIZE, YIELD_THRESHOLD)
+        BufferSettings::new(BUFFER_SIZE, PIECE_SIZE)
     }
 }
 
@@ -208,6 +239,6 @@ impl tonic::codec::Decoder for Codec {
     }
 
     fn buffer_settings(&self) -> BufferSettings {
-        BufferSettings::new(BUFFER_SIZE, YIELD_THRESHOLD)
+        BufferSettings::new(BUFFER_SIZE, PIECE_SIZE)
     }
 }

@@ -3,12 +3,11 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use futures_util::future::BoxFuture;
-use futures_util::{TryFutureExt, TryStreamExt};
+use futures_util::{FutureExt, TryFutureExt};
 use tonic::body::Body;
-use tonic::codec::EncodeBody;
 use tonic::{Status, Streaming};
 
-use super::codec::{Codec, Incoming, Outgoing, Payload};
+use super::codec::{Codec, Incoming, Payload};
 use crate::limits::MAX_MESSAGE_SIZE;
 use crate::messages::*;
 use crate::{Error, Reply, SchemaResponse, Service, Stream, Version};
@@ -54,14 +53,14 @@ impl tower_service::Service<Request> for Server {
     }
 }
 
-type Method = for<'a> fn(&'a dyn Service, Incoming, Version) -> Reply<'a, Outgoing>;
+type Method = for<'a> fn(&'a dyn Service, Incoming, Version) -> Reply<'a, Body>;
 
 macro_rules! erased {
     ($method:path, $request:ty, $response:ty) => {
         |service, messages, version| {
             let request = <$request>::receive(messages, version);
             let reply = request.and_then(|request| $method(service, request));
-            Box::pin(reply.map_ok(<$response>::send))
+            Box::pin(reply.map(move |reply| <$response>::into_body(reply?, version)))
         }
     };
 }
@@ -91,10 +90,8 @@ async fn answer(
     method: Method,
     body: Body,
 ) -> Result<Response, Error> {
-    let (codec, limit) = (Codec(version), Some(MAX_MESSAGE_SIZE));
-    let reply = method(service, Streaming::new_request(codec, body, None, limit), version).await?;
-    let body = EncodeBody::new_server(codec, reply.err_into(), None, Default::default(), limit);
-    let mut response = Response::new(Body::new(body));
+    let messages = Streaming::new_request(Codec, body, None, Some(MAX_MESSAGE_SIZE));
+    let mut response = Response::new(method(service, messages, version).await?);
     response.headers_mut().insert(http::header::CONTENT_TYPE, tonic::metadata::GRPC_CONTENT_TYPE);
     Ok(response)
 }

@@ -1,4 +1,4 @@
-use std::rc::Rc;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use foldhash::HashMap;
@@ -88,8 +88,8 @@ fn nesting_number(nesting: Nesting) -> i32 {
 /// The fields that hold schemas, blocks and attributes are added here, by their tags in [`wire`].
 struct Encoder<'a> {
     version: Version,
-    blocks: HashMap<(*const Block, &'a Docs), Rc<Rope>>,
-    nested_types: HashMap<(*const Block, i32), Rc<Rope>>,
+    blocks: HashMap<(*const Block, &'a Docs), Arc<Rope>>,
+    nested_types: HashMap<(*const Block, i32), Arc<Rope>>,
 }
 
 impl<'a> Encoder<'a> {
@@ -121,7 +121,7 @@ impl<'a> Encoder<'a> {
         encoded
     }
 
-    fn block(&mut self, block: &'a Block, docs: &'a Docs) -> Rc<Rope> {
+    fn block(&mut self, block: &'a Block, docs: &'a Docs) -> Arc<Rope> {
         if let Some(encoded) = self.blocks.get(&(block as _, docs)) {
             return encoded.clone();
         }
@@ -150,7 +150,7 @@ impl<'a> Encoder<'a> {
         self.blocks.entry((block, docs)).or_insert(encoded.into()).clone()
     }
 
-    fn nested_type(&mut self, Nested { block, nesting, .. }: &Nested) -> Rc<Rope> {
+    fn nested_type(&mut self, Nested { block, nesting, .. }: &Nested) -> Arc<Rope> {
         let (nesting, attributes) = (nesting_number(*nesting), Vec::new());
         if let Some(encoded) = self.nested_types.get(&(&raw const **block, nesting)) {
             return encoded.clone();

@@ -1,6 +1,6 @@
 //! Protobuf in which a message that recurs is held once, until the whole is written out.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use bytes::BufMut;
 use prost::Message;
@@ -9,7 +9,7 @@ use prost::Message;
 pub(crate) struct Rope {
     bytes: Vec<u8>,
     /// Messages that belong at these offsets in `bytes`.
-    shared: Vec<(usize, Rc<Rope>)>,
+    shared: Vec<(usize, Arc<Rope>)>,
     shared_len: usize,
 }
 
@@ -44,7 +44,7 @@ impl Rope {
         self.shared_len = self.shared_len.saturating_add(inner.shared_len);
     }
 
-    pub(super) fn share(&mut self, tag: u8, inner: Rc<Self>) {
+    pub(super) fn share(&mut self, tag: u8, inner: Arc<Self>) {
         self.open(tag, inner.len());
         self.shared_len = self.shared_len.saturating_add(inner.len());
         self.shared.push((self.bytes.len(), inner));
@@ -58,5 +58,53 @@ impl Rope {
             written = *at;
         }
         out.put_slice(&self.bytes[written..]);
+    }
+
+    /// The same bytes as `write` gives, made only as they are needed. A piece ends after the shared
+    /// message that takes it to `size`.
+    #[cfg(any(feature = "grpc", test))]
+    pub(crate) fn into_pieces(self, size: usize) -> impl Iterator<Item = Vec<u8>> {
+        let end = (self.bytes.len(), Arc::default());
+        let (mut shared, mut written) = (self.shared.into_iter().chain([end]), 0);
+        std::iter::from_fn(move || {
+            let mut piece = Vec::new();
+            while piece.len() < size
+                && let Some((at, message)) = shared.next()
+            {
+                piece.reserve(at - written + message.len());
+                piece.put_slice(&self.bytes[written..at]);
+                message.write(&mut piece);
+                written = at;
+            }
+            Some(piece).filter(|piece| !piece.is_empty())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::messages::Named;
+
+    #[test]
+    fn pieces_of_any_size_add_up_to_the_whole() {
+        let named = |name: &str| Rope::of(&Named { name: name.into() });
+        let rope = |tail| {
+            let (leaf, mut branch, mut root) = (Arc::new(named("leaf")), named("b"), named("root"));
+            branch.share(2, leaf.clone());
+            root.share(2, branch.into());
+            root.share(3, Arc::default());
+            root.share(4, leaf);
+            root.merge(&Named { name: String::from(tail) });
+            root
+        };
+        for tail in ["", "tail"] {
+            let mut whole = Vec::new();
+            rope(tail).write(&mut whole);
+            for size in 1..=whole.len() + 1 {
+                assert_eq!(rope(tail).into_pieces(size).collect::<Vec<_>>().concat(), whole);
+            }
+        }
+        assert_eq!(rope("tail").into_pieces(1).count(), 4);
     }
 }
