@@ -104,6 +104,10 @@ async fn gather(
         format!("a state must have from 1 to {MAX_STATE_SIZE} bytes, not {}", first.total_length)
     })?;
     let (mut state, mut next) = (Vec::new(), Some(first));
+    // Pages count only once they are written, so a total that never arrives costs nothing.
+    state
+        .try_reserve_exact(total)
+        .map_err(|_| format!("no memory for a state of {total} bytes"))?;
     while let Some(WriteStateChunk { bytes, range, .. }) = next {
         let (start, expected) = (state.len(), chunk_size.min(total - state.len()));
         if bytes.len() != expected
