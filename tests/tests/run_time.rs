@@ -1,8 +1,8 @@
 //! Run-time handlers, which can return what no typed one can.
 
 use tfproto::Service;
-use tfproto::messages::{ApplyResourceChangeRequest, DynamicValue};
-use tfschema::{Block, Field, Presence, Schema};
+use tfproto::messages::{ApplyResourceChangeRequest, DynamicValue, Empty};
+use tfschema::{Block, Field, Kind, Presence, Schema};
 use tfserver::runtime::*;
 use tfserver::{Call, Result, Server};
 use tfsmith_tests::lab::Lab;
@@ -121,4 +121,40 @@ fn a_wrapper_around_a_default_hook_goes_on_running() {
 fn a_query_cannot_send_an_identity_that_is_partly_unknown() {
     let test = serving(|registry| registry.identity("lab_it", Vague).list("lab_it", Vague));
     test.list("lab_it", value!({}), 5).unwrap_err().assert_mentions("partly unknown");
+}
+
+/// Its schema has this version. For 0 it has a mistake instead, and for -1 it panics.
+struct Numbered(i64);
+
+impl Handler for Numbered {
+    fn schema(&self) -> Schema {
+        assert!(self.0 >= 0, "no schema today");
+        let name = if self.0 == 0 { "count" } else { "id" };
+        Schema { version: self.0, ..Block::new([text(name)]).into() }
+    }
+}
+
+#[async_trait]
+impl DataSourceHandler for Numbered {
+    async fn read(&self, config: &Value, _: &Call) -> Result<Value> {
+        Ok(config.clone())
+    }
+}
+
+#[tokio::test]
+async fn schemas_that_are_built_in_parallel_keep_their_names_and_their_faults() {
+    let schema_from = async |first| {
+        let server = Server::<Lab>::new().with(|registry| {
+            (first..1000).fold(registry, |it, n| it.data_source(format!("lab_{n}"), Numbered(n)))
+        });
+        server.into_engine().get_provider_schema(Empty {}).await.unwrap()
+    };
+    let sound = schema_from(1).await;
+    let section = sound.schema.section(Kind::DataSource);
+    assert_eq!((section.len(), sound.diagnostics.len()), (999, 0));
+    assert!(section.iter().all(|(name, schema)| *name == format!("lab_{}", schema.version)));
+    for (first, cause) in [(0, "Invalid schema for lab_0"), (-1, "no schema today")] {
+        let reported = format!("{:?}", schema_from(first).await.diagnostics);
+        assert_eq!(reported.matches(cause).count(), 1, "{reported}");
+    }
 }

@@ -126,10 +126,11 @@ impl<'a> Field<'a> {
         let setup = optional(
             (!steps.is_empty()).then(|| without_self(quote!(|field| { #(#steps)* }), model)),
         );
+        let deprecation = optional(options.deprecation(errors).map(|message| quote!(&#message)));
         let info = quote_spanned!(ty.span()=> &<#ty as #support::FieldType>::INFO);
         quote!(#support::FieldSpec {
             name: #name, description: #description, info: #info, flags: 0 #(| #support::#flags)*,
-            min: #min, max: #max, setup: #setup,
+            deprecation: #deprecation, min: #min, max: #max, setup: #setup,
         })
     }
 
@@ -150,7 +151,6 @@ impl<'a> Field<'a> {
         let validators = options.validators(support);
         let modifiers = options.values("modify");
         let conditions = options.values("replace_if");
-        let messages = options.deprecation(errors).into_iter();
         steps.extend(
             validators.iter().map(|validator| quote!(field.behavior.validators.push(#validator);)),
         );
@@ -160,7 +160,6 @@ impl<'a> Field<'a> {
                 |condition| quote!(field.behavior.replace = #support::Replace::If(#condition);),
             ),
         );
-        steps.extend(messages.map(|message| quote!(field.docs.deprecation = ::core::option::Option::Some(#message.into());)));
         for key in options.values("key") {
             match key {
                 Expr::Path(path) if path.path.get_ident().is_some() => {

@@ -5,6 +5,7 @@ use tfschema::__private::first_among;
 use tfschema::Kind;
 
 use crate::runtime::Registry;
+use crate::typed::function::TypedFunction;
 use crate::typed::{Typed, role};
 use crate::{
     Action, DataSource, Engine, Ephemeral, Identified, Listed, Lookup, Model, Provider,
@@ -43,7 +44,7 @@ impl<P: Provider> Server<P> {
     pub fn new() -> Self {
         const { refuse_reserved_names::<P::Config>(None) };
         Self {
-            registry: Registry::new(Typed::<P, role::Provider>::NEW).into(),
+            registry: Registry::new(Typed::<P, role::Provider>::of::<P::Config>()).into(),
             provider: PhantomData,
         }
     }
@@ -52,21 +53,21 @@ impl<P: Provider> Server<P> {
     #[inline(always)]
     pub fn resource<R: Resource<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<R>(Some(Kind::Resource)) };
-        self.registry.resource(R::NAME, Typed::<R, role::Resource>::NEW);
+        self.registry.resource(R::NAME, Typed::<R, role::Resource>::of::<R>());
         self
     }
 
     /// Gives a resource that was added its identity.
     #[inline(always)]
     pub fn identity<R: Identified<Provider = P>>(mut self) -> Self {
-        self.registry.identity(R::NAME, Typed::<R, role::Identity>::NEW);
+        self.registry.identity(R::NAME, Typed::<R, role::Identity>::of::<R::Identity>());
         self
     }
 
     /// Lets `terraform query` list a resource that was added with its identity.
     #[inline(always)]
     pub fn list<R: Listed<Provider = P>>(mut self) -> Self {
-        self.registry.list(R::NAME, Typed::<R, role::List>::NEW);
+        self.registry.list(R::NAME, Typed::<R, role::List>::of::<R::Filter>());
         self
     }
 
@@ -74,7 +75,7 @@ impl<P: Provider> Server<P> {
     #[inline(always)]
     pub fn data_source<D: DataSource<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<D>(Some(Kind::DataSource)) };
-        self.registry.data_source(D::NAME, Typed::<D, role::DataSource>::NEW);
+        self.registry.data_source(D::NAME, Typed::<D, role::DataSource>::of::<D>());
         self
     }
 
@@ -82,7 +83,7 @@ impl<P: Provider> Server<P> {
     #[inline(always)]
     pub fn lookup<R: Lookup<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<R::Query>(Some(Kind::DataSource)) };
-        self.registry.data_source(R::NAME, Typed::<R, role::Lookup>::NEW);
+        self.registry.data_source(R::NAME, Typed::<R, role::Lookup>::of::<R::Query>());
         self
     }
 
@@ -90,34 +91,34 @@ impl<P: Provider> Server<P> {
     #[inline(always)]
     pub fn ephemeral<E: Ephemeral<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<E>(Some(Kind::Ephemeral)) };
-        self.registry.ephemeral(E::NAME, Typed::<E, role::Ephemeral>::NEW);
+        self.registry.ephemeral(E::NAME, Typed::<E, role::Ephemeral>::of::<E>());
         self
     }
 
     /// Adds an action.
     #[inline(always)]
     pub fn action<A: Action<Provider = P>>(mut self) -> Self {
-        self.registry.action(A::NAME, Typed::<A, role::Action>::NEW);
+        self.registry.action(A::NAME, Typed::<A, role::Action>::of::<A>());
         self
     }
 
     /// Adds a state store.
     #[inline(always)]
     pub fn state_store<S: StateStore<Provider = P>>(mut self) -> Self {
-        self.registry.state_store(S::NAME, Typed::<S, role::StateStore>::NEW);
+        self.registry.state_store(S::NAME, Typed::<S, role::StateStore>::of::<S>());
         self
     }
 
     /// Adds a function that is marked [`#[function]`](macro@crate::function).
     #[inline(always)]
     pub fn function<F: ProviderFunction>(mut self) -> Self {
-        self.registry.function(F::NAME, Typed::<F, role::Function>::NEW);
+        self.registry.function(F::NAME, TypedFunction::<F>(PhantomData));
         self
     }
 
     /// Lets modules have a `provider_meta` block, which [`Call::provider_meta`](crate::Call::provider_meta) reads.
     pub fn provider_meta<M: Model>(mut self) -> Self {
-        self.registry.provider_meta(Typed::<M, role::Meta>::NEW);
+        self.registry.provider_meta(Typed::<M, role::Meta>::of::<M>());
         self
     }
 

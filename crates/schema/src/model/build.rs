@@ -157,6 +157,7 @@ impl Builder {
                 Shape::Value(ty)
             }
         };
+        docs.deprecation = spec.deprecation.map(|&message| message.into());
         let behavior = Behavior {
             keep: spec.keep(),
             replace: spec.replace(),

@@ -35,6 +35,8 @@ pub struct ModelOptions {
 pub struct FieldSpec {
     pub name: &'static str,
     pub description: &'static str,
+    /// A thin pointer, since few fields have one.
+    pub deprecation: Option<&'static &'static str>,
     pub info: &'static TypeInfo,
     pub flags: u16,
     pub min: u32,
@@ -107,7 +109,7 @@ impl ModelSpec {
         Docs { description: description.into(), markdown, deprecation: None }
     }
 
-    pub(super) fn schema(&'static self) -> Schema {
+    pub fn schema(&'static self) -> Schema {
         let docs = Docs {
             deprecation: self.options.deprecation.map(Into::into),
             ..self.docs(self.description)

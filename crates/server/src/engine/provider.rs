@@ -1,16 +1,18 @@
 //! The provider as a whole: what it offers, and its configuration.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
 use tfproto::SchemaResponse;
 use tfproto::messages::*;
 use tfschema::{Diagnostic, Kind, ProviderSchema};
 
 use super::exchange::{Attempt, Exchange, Given};
-use super::task::Abandon;
+use super::task::{self, Abandon};
 use super::{data, detached};
 use crate::call::Configured;
-use crate::runtime::{Handler, Registry, Section};
+use crate::runtime::{Entry, Handler, Registry, Section};
 
 const CAPABILITIES: ServerCapabilities = ServerCapabilities {
     plan_destroy: true,
@@ -59,8 +61,10 @@ pub(super) async fn schema(
         kind: Kind,
         section: &Section<H>,
     ) {
-        let entries = exchange.check(section.sorted()).unwrap_or_default().into_iter();
+        let entries = exchange.check(section.sorted()).unwrap_or_default();
+        build_in_parallel(&entries);
         *all.section_mut(kind) = entries
+            .into_iter()
             .filter_map(|entry| {
                 Some((entry.name.to_string(), exchange.check(entry.schema()).ok()?.clone()))
             })
@@ -94,6 +98,32 @@ pub(super) async fn schema(
     }
     (reply.schema, reply.capabilities) = (Arc::new(all), CAPABILITIES);
     Ok(())
+}
+
+/// Builds the schemas of a large section on several cores. What fails, or finds no thread, is left
+/// for the caller to meet in order.
+fn build_in_parallel<H: Handler + ?Sized>(entries: &[&Arc<Entry<H>>]) {
+    /// Fewer are built sooner than a thread would pay for its start and its memory.
+    const TYPES_PER_THREAD: usize = 200;
+
+    let wanted = entries.len() / TYPES_PER_THREAD;
+    if wanted < 2 {
+        return;
+    }
+    let next = AtomicUsize::new(0);
+    let work = || {
+        task::catching(|| {
+            while let Some(entry) = entries.get(next.fetch_add(1, Ordering::Relaxed)) {
+                _ = entry.schema();
+            }
+        })
+    };
+    thread::scope(|scope| {
+        for _ in 1..wanted.min(thread::available_parallelism().map_or(1, usize::from)) {
+            _ = thread::Builder::new().stack_size(task::STACK_SIZE).spawn_scoped(scope, work);
+        }
+        _ = work();
+    });
 }
 
 pub(super) async fn configure(

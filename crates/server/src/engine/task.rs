@@ -16,13 +16,16 @@ use crate::{Call, Error, Result};
 /// How long a handler that was asked to finish may still take.
 pub(crate) const GRACE: Duration = Duration::from_secs(5);
 
+/// As much as a main thread has on Unix.
+pub(super) const STACK_SIZE: usize = 8 << 20;
+
 /// Its workers drive the I/O, timers and tasks that handlers start. Handlers themselves each get a
 /// pooled thread, so one that blocks holds up nothing else. Started on first use.
 static HANDLERS: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
     Builder::new_multi_thread()
         .enable_all()
         .thread_name("handler")
-        .thread_stack_size(8 << 20)
+        .thread_stack_size(STACK_SIZE)
         .build()
 });
 

@@ -29,7 +29,7 @@ pub type AnyProvider = Arc<dyn Any + Send + Sync>;
 /// Anything that has a schema and a configuration.
 #[async_trait]
 pub trait Handler: Any + Send + Sync {
-    /// The schema. It is asked for once, on first use.
+    /// The schema. It is asked for once, on first use, on any thread.
     fn schema(&self) -> Schema;
 
     /// Checks a configuration that has passed the schema's own checks. It may hold unknowns.
@@ -237,7 +237,7 @@ pub trait OpenStore: Send + Sync + 'static {
 /// A provider function. It runs without a configured provider.
 #[async_trait]
 pub trait FunctionHandler: Send + Sync + 'static {
-    /// The signature. It is asked for once, on first use.
+    /// The signature. It is asked for once, on first use, on any thread.
     fn signature(&self) -> Function;
 
     /// The result. To blame an argument, give [`Error::at`] its parameter's name or its index.

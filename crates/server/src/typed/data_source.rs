@@ -27,7 +27,7 @@ pub trait DataSource: Model + Send + Sync {
     }
 }
 
-handler!(DataSource as DataSource, Schema { version: T::VERSION, ..T::schema() });
+handler!(DataSource as DataSource, |schema| Schema { version: T::VERSION, ..schema });
 
 #[async_trait]
 impl<D: DataSource> DataSourceHandler for Typed<D, role::DataSource> {
@@ -56,7 +56,7 @@ pub trait Lookup: Resource {
     }
 }
 
-handler!(Lookup as Lookup, lookup_schema(T::Query::schema(), T::block()));
+handler!(Lookup as Lookup, |query| lookup_schema(query, T::block()));
 
 #[async_trait]
 impl<R: Lookup> DataSourceHandler for Typed<R, role::Lookup> {

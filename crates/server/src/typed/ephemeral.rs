@@ -36,7 +36,7 @@ pub trait Ephemeral: Model + Send + Sync {
     }
 }
 
-handler!(Ephemeral as Ephemeral, T::schema());
+handler!(Ephemeral as Ephemeral);
 
 #[async_trait]
 impl<E: Ephemeral> EphemeralHandler for Typed<E, role::Ephemeral> {

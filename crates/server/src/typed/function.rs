@@ -1,10 +1,11 @@
 use std::ops::Deref;
 
+use std::marker::PhantomData;
+
 use async_trait::async_trait;
 use tfschema::{Docs, Function, Parameter};
 use tftypes::{Step, Value};
 
-use super::{Typed, role};
 use crate::runtime::FunctionHandler;
 use crate::{Error, FieldType, Result};
 
@@ -20,8 +21,11 @@ pub trait ProviderFunction: 'static {
     fn call(arguments: &[Value]) -> impl Future<Output = Result<Value>> + Send;
 }
 
+/// The run-time handler for the function `F`.
+pub(crate) struct TypedFunction<F>(pub(crate) PhantomData<fn() -> F>);
+
 #[async_trait]
-impl<F: ProviderFunction> FunctionHandler for Typed<F, role::Function> {
+impl<F: ProviderFunction> FunctionHandler for TypedFunction<F> {
     fn signature(&self) -> Function {
         F::signature()
     }

@@ -106,7 +106,7 @@ fn saved(applied: &impl Model, call: &Call) -> Result<Value> {
     Ok(applied.to_value().inspect_err(|_| context::checkpoint(call, applied))?)
 }
 
-handler!(Resource as Resource, Schema { version: T::upgrades().version(), ..T::schema() });
+handler!(Resource as Resource, |schema| Schema { version: T::upgrades().version(), ..schema });
 
 #[async_trait]
 impl<R: Resource> ResourceHandler for Typed<R, role::Resource> {

@@ -72,7 +72,7 @@ pub trait StateStore: Model + Send + Sync {
     }
 }
 
-handler!(StateStore as StateStore, T::schema());
+handler!(StateStore as StateStore);
 
 #[async_trait]
 impl<S: StateStore> StateStoreHandler for Typed<S, role::StateStore> {
