@@ -163,6 +163,19 @@ everywhere! {
         assert_eq!(["list", "set", "keyed_list", "keyed_set"].map(|kind| edited[kind][0]["id"].is_unknown()), [true, true, false, false]);
     }
 
+    fn a_vaguer_element_cannot_take_anothers_place(cli) {
+        let test = lab(cli);
+        let mut routes = test.resource("lab_routes");
+        let (exact, vague) = (value!({ via: { address: "::1" } }), value!({ via: {} }));
+        let id = routes.apply(value!({ route: [exact] })).state["route"][0]["id"].clone();
+        let planned = value!({ route: [{ id: id, via: { address: "::1" } }, { id: unknown, via: { address: unknown } }] });
+        routes.apply(value!({ route: [vague, exact] })).plans(planned);
+
+        routes.apply(value!({ hop: [{ address: "::1" }] }));
+        let respelt = value!({ hop: [{}, { address: "0::1" }] });
+        routes.apply(respelt).has(value!({ hop: [{ address: "10.0.0.9" }, { address: "0::1" }] }));
+    }
+
     fn keys_must_be_distinct_and_unknown_ones_pair_with_nothing(cli) {
         let test = lab(cli);
         let mut rules = test.resource("lab_rules");

@@ -8,6 +8,7 @@
 //! the candidates for each different set of open columns. And elements that no column tells apart,
 //! yet do not match, are compared in pairs.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::LazyLock;
@@ -32,6 +33,11 @@ pub trait Matcher {
     /// A candidate's hash for a column. It must equal that of every pattern that matches.
     fn candidate_hash(&self, candidate: usize, column: usize) -> u64;
 
+    /// How many places a pattern fills inside its columns, where it can leave some of those open.
+    fn filled_within(&self, _pattern: usize) -> usize {
+        0
+    }
+
     /// The exact test.
     fn matches(&self, pattern: usize, candidate: usize) -> bool;
 }
@@ -43,12 +49,12 @@ pub fn first_come(matcher: &impl Matcher) -> Vec<Option<usize>> {
     pairing.partners
 }
 
-/// Pairs as many patterns as possible. Those with the fewest open columns choose first.
+/// Pairs as many patterns as possible. Those that fill the most places choose first.
 pub fn most(matcher: &impl Matcher) -> Vec<Option<usize>> {
     let mut pairing = Pairing::new(matcher);
     let mut order: Vec<usize> = (0..pairing.partners.len()).collect();
     order.sort_by_cached_key(|&pattern| {
-        pairing.row(pattern).iter().filter(|hash| hash.is_none()).count()
+        Reverse(pairing.row(pattern).iter().flatten().count() + matcher.filled_within(pattern))
     });
     order.iter().for_each(|&pattern| pairing.take_first_unused(pattern));
     let mut unused = pairing.owners.iter().filter(|owner| owner.is_none()).count();

@@ -12,7 +12,12 @@ pub(super) fn add(server: Server<Lab>) -> Server<Lab> {
     let server =
         server.resource::<Item>().resource::<Scalars>().resource::<Rules>().resource::<Anything>();
     let server = server.resource::<Layers>();
-    server.resource::<Hooked>().resource::<Nests>().resource::<Tree>().resource::<Disks>()
+    server
+        .resource::<Hooked>()
+        .resource::<Nests>()
+        .resource::<Tree>()
+        .resource::<Disks>()
+        .resource::<Routes>()
 }
 
 /// The usual things.
@@ -208,6 +213,35 @@ fn decide_layers(layers: &mut Set<Layer>) {
 }
 
 echo_resource!(Layers as "lab_layers", |this| decide_layers(&mut this.layer););
+
+/// Set elements that differ only in what one of them leaves to the service.
+#[derive(Model)]
+struct Routes {
+    #[tf(block)]
+    route: Set<Route>,
+    #[tf(block)]
+    hop: Set<Hop>,
+}
+
+#[derive(Model)]
+struct Route {
+    #[tf(stable)]
+    id: Computed<String>,
+    #[tf(block)]
+    via: Option<Hop>,
+}
+
+#[derive(Model)]
+struct Hop {
+    #[tf(optional, stable)]
+    address: Computed<IpAddr>,
+}
+
+echo_resource!(Routes as "lab_routes", |Routes { route, hop }| {
+    route.iter_mut().for_each(|route| decide(&mut route.id, "route"));
+    let hops = route.iter_mut().flat_map(|route| &mut route.via).chain(hop);
+    hops.filter(|hop| hop.address.is_unknown()).for_each(|hop| hop.address.set(IpAddr::from([10, 0, 0, 9])))
+};);
 
 /// Replacement from within collections.
 #[derive(Model)]

@@ -1,6 +1,6 @@
 //! Which element of one collection is which of another.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use tfschema::pairing::{self, Matcher};
 use tfschema::{Block, Contents, Field, Nested, Nesting};
 use tftypes::Value;
@@ -100,6 +100,22 @@ impl Lens {
         nested.elements(value).map(hash_element).fold(0, u64::wrapping_add)
     }
 
+    /// How many fields the objects within `pattern` do not leave open, at any depth.
+    fn filled_within(self, block: &Block, pattern: &Value) -> usize {
+        let within = |(index, field)| {
+            let Some((nested, lens)) = self.inside(field) else { return 0 };
+            let block = &*nested.block;
+            let filled = |(_, element)| {
+                let is_filled =
+                    |&at: &usize| !lens.is_open(block, at, Block::field_of(element, at));
+                (0..block.fields().len()).filter(is_filled).count()
+                    + lens.filled_within(block, element)
+            };
+            nested.elements(Block::field_of(pattern, index)).map(filled).sum()
+        };
+        block.fields().iter().enumerate().map(within).sum()
+    }
+
     pub(super) fn pair_by_content(
         self,
         block: &Block,
@@ -134,6 +150,25 @@ impl Lens {
             partners[*index] = partner.map(|partner| free[partner]);
         }
     }
+}
+
+/// Gives each element that has no partner the prior one that means just the same, even if a vaguer
+/// element has it. That one would be planned as its duplicate, and the set would shrink at apply.
+fn reclaim_equivalents(
+    block: &Block,
+    wanted: &[&Value],
+    prior: &[&Value],
+    partners: &mut [Option<usize>],
+) {
+    let alone: Vec<usize> = (0..wanted.len()).filter(|&at| partners[at].is_none()).collect();
+    if alone.is_empty() {
+        return;
+    }
+    let patterns: Vec<&Value> = alone.iter().map(|&at| wanted[at]).collect();
+    let claims = Lens::Planned.pair_by_content(block, &patterns, prior);
+    let claimed: HashSet<usize> = claims.iter().flatten().copied().collect();
+    partners.iter_mut().for_each(|partner| _ = partner.take_if(|at| claimed.contains(at)));
+    alone.into_iter().zip(claims).for_each(|(at, claim)| partners[at] = claim);
 }
 
 fn references(elements: &[Value]) -> Vec<&Value> {
@@ -171,6 +206,10 @@ impl Matcher for Elements<'_> {
     fn candidate_hash(&self, candidate: usize, column: usize) -> u64 {
         self.lens
             .hash(&self.block.fields()[column], Block::field_of(self.candidates[candidate], column))
+    }
+
+    fn filled_within(&self, pattern: usize) -> usize {
+        self.lens.filled_within(self.block, self.patterns[pattern])
     }
 
     fn matches(&self, pattern: usize, candidate: usize) -> bool {
@@ -255,6 +294,9 @@ impl<'v> Pairs<'v> {
                 // Two spellings of one value may both be in a set, and must not trade places.
                 if block.has(Contents::RESPELLED) {
                     Lens::Verbatim.pair_the_rest(block, left, right, partners);
+                    if !is_list && block.has(Contents::OPTIONAL_COMPUTED) {
+                        reclaim_equivalents(block, left, right, partners);
+                    }
                 }
                 lens.pair_the_rest(block, left, right, partners);
             }
