@@ -23,12 +23,14 @@ const ELEMENTS_WITHOUT_ENTRIES: usize = 1024;
 /// # Ok::<(), tftypes::Error>(())
 /// ```
 pub fn decode(entries: &BTreeMap<String, String>, ty: &Type) -> Result<Value, Error> {
-    let Type::Object(ty) = ty else {
+    let Type::Object(object) = ty else {
         return Err(Error::mismatch(ty.describe(), "flatmap state, which is always an object"));
     };
     let depth = |key: &String| key.matches('.').count();
     let elements_left = entries.keys().map(depth).sum::<usize>() + ELEMENTS_WITHOUT_ENTRIES;
-    Decoder { entries, elements_left, budget: Budget::new() }.object("", ty)
+    let value = Decoder { entries, elements_left, budget: Budget::new() }.object("", object)?;
+    // Elements with dynamic parts must come to one type, the null and empty ones included.
+    if ty.has_dynamic() { value.convert(ty) } else { Ok(value) }
 }
 
 struct Decoder<'a> {

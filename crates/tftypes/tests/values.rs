@@ -126,6 +126,19 @@ fn flatmap_state_is_read() {
 }
 
 #[test]
+fn dynamic_elements_in_flatmap_state_take_one_type() {
+    let any = Type::list(Type::Dynamic);
+    let ty = Type::object([("flat", any.clone()), ("nested", Type::list(any))]);
+    let flat = [("flat.#", "2"), ("flat.1", "b")];
+    let nested = [("nested.#", "2"), ("nested.0.#", "1"), ("nested.0.0", "b"), ("nested.1.#", "1")];
+    let state = flat.iter().chain(&nested).map(|&(key, text)| (key.into(), text.into())).collect();
+    let read = flatmap::decode(&state, &ty).unwrap();
+    let null_string = Value::dynamic(&Type::String, Value::Null).unwrap();
+    assert_eq!([&read["flat"][0], &read["nested"][1][0]], [&null_string; 2]);
+    assert_eq!(msgpack::decode(msgpack::encode(&read, &ty).unwrap(), &ty).unwrap(), read);
+}
+
+#[test]
 fn serde_types_go_both_ways() {
     #[derive(Serialize, Deserialize, PartialEq, Debug)]
     enum Target {
