@@ -33,8 +33,21 @@ fn is_storable(value: &Value) -> bool {
     is_finite && value.is_wholly_known()
 }
 
+/// Whether a collection's elements have dynamic parts. The wire gives an empty part no type, so
+/// elements can differ there, and the encoders refuse those because Terraform would crash on them.
+fn elements_can_differ(ty: &Type) -> bool {
+    match ty {
+        Type::Object(object) => object.attributes().iter().any(|it| elements_can_differ(&it.ty)),
+        Type::Tuple(types) => types.iter().any(elements_can_differ),
+        _ => ty.element().is_some_and(|it| *it != Type::Dynamic && it.has_dynamic()),
+    }
+}
+
 fn assert_writable(value: &Value, ty: &Type) {
-    let packed = tftypes::msgpack::encode(value, ty).unwrap();
+    let packed = match tftypes::msgpack::encode(value, ty) {
+        Err(error) if elements_can_differ(ty) && error.message().contains("of one type") => return,
+        packed => packed.unwrap(),
+    };
     let again = tftypes::msgpack::decode(packed.clone(), ty).unwrap();
     // Long refinements are cut short when they are first written.
     assert!(again.eq_unrefined(value), "{value:?}\n{again:?}");

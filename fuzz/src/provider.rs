@@ -155,16 +155,30 @@ fn fresh(ty: &Type) -> Value {
     match ty {
         Type::Number => COUNT.fetch_add(1, Ordering::Relaxed).into(),
         Type::String => format!("id-{}", COUNT.fetch_add(1, Ordering::Relaxed)).into(),
-        Type::List(element) if element.as_ref() == &Type::String => Value::list([fresh(element)]),
-        Type::Set(element) if element.as_ref() == &Type::Number => Value::set([fresh(element)]),
+        Type::List(element) => Value::list([fresh(element)]),
+        Type::Set(element) => Value::set([fresh(element)]),
+        Type::Map(element) => Value::map([("x", fresh(element))]),
+        Type::Object(ty) => Object::from_fn(ty, |at| fresh(&ty.attributes()[at].ty)).into(),
         _ => Value::Null,
     }
 }
 
+/// What the service makes of a nested attribute that is unknown.
+#[derive(Clone, Copy)]
+enum Objects {
+    Null,
+    Fresh,
+}
+
 fn served(block: &Block, value: &Value) -> Value {
+    served_with(block, value, Objects::Null)
+}
+
+fn served_with(block: &Block, value: &Value, objects: Objects) -> Value {
     let child = |index: usize| {
         let (field, child) = (&block.fields()[index], Block::field_of(value, index));
         match (field.nested(), child) {
+            (Some(_), Value::Unknown(_)) if matches!(objects, Objects::Null) => Value::Null,
             (_, Value::Unknown(_)) => fresh(&field.ty()),
             (_, Value::Null) if field.behavior.null_is_empty => {
                 tftypes::value!([]).convert(&field.ty()).unwrap()
@@ -172,11 +186,16 @@ fn served(block: &Block, value: &Value) -> Value {
             (None, _) if child.len() == Some(0) && field.behavior.null_is_empty => Value::Null,
             (None, _) => field.canonical(child).into_owned(),
             (Some(nested), Value::Set(set)) => {
-                Value::set(set.iter().rev().map(|element| served(&nested.block, element)))
+                let all = |objects| {
+                    Value::set(set.iter().rev().map(|it| served_with(&nested.block, it, objects)))
+                };
+                // A service that makes two elements the same has lost one, which no plan can help.
+                let plain = all(objects);
+                if plain.len() == Some(set.len()) { plain } else { all(Objects::Fresh) }
             }
-            (Some(nested), _) => {
-                nested.try_map(child, |element| Ok(served(&nested.block, element))).unwrap()
-            }
+            (Some(nested), _) => nested
+                .try_map(child, |element| Ok(served_with(&nested.block, element, objects)))
+                .unwrap(),
         }
     };
     Object::from_fn(block.object_type(), child).into()
