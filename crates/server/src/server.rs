@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::process::ExitCode;
 
@@ -5,7 +6,6 @@ use tfschema::__private::first_among;
 use tfschema::Kind;
 
 use crate::runtime::Registry;
-use crate::typed::function::TypedFunction;
 use crate::typed::{Typed, role};
 use crate::{
     Action, DataSource, Engine, Ephemeral, Identified, Listed, Lookup, Model, Provider,
@@ -44,7 +44,7 @@ impl<P: Provider> Server<P> {
     pub fn new() -> Self {
         const { refuse_reserved_names::<P::Config>(None) };
         Self {
-            registry: Registry::new(Typed::<P, role::Provider>::of::<P::Config>()).into(),
+            registry: Registry::new(Typed::<P, role::Provider>::NEW).into(),
             provider: PhantomData,
         }
     }
@@ -53,21 +53,31 @@ impl<P: Provider> Server<P> {
     #[inline(always)]
     pub fn resource<R: Resource<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<R>(Some(Kind::Resource)) };
-        self.registry.resource(R::NAME, Typed::<R, role::Resource>::of::<R>());
+        let declared = Some(Typed::<R, role::Resource>::DECLARED);
+        self.registry.add_resource(
+            Cow::Borrowed(R::NAME),
+            Box::new(Typed::<R, role::Resource>::NEW),
+            declared,
+        );
         self
     }
 
     /// Gives a resource that was added its identity.
     #[inline(always)]
     pub fn identity<R: Identified<Provider = P>>(mut self) -> Self {
-        self.registry.identity(R::NAME, Typed::<R, role::Identity>::of::<R::Identity>());
+        self.registry.identity(R::NAME, Typed::<R, role::Identity>::NEW);
         self
     }
 
     /// Lets `terraform query` list a resource that was added with its identity.
     #[inline(always)]
     pub fn list<R: Listed<Provider = P>>(mut self) -> Self {
-        self.registry.list(R::NAME, Typed::<R, role::List>::of::<R::Filter>());
+        let declared = Some(Typed::<R, role::List>::DECLARED);
+        self.registry.add_list(
+            Cow::Borrowed(R::NAME),
+            Box::new(Typed::<R, role::List>::NEW),
+            declared,
+        );
         self
     }
 
@@ -75,7 +85,12 @@ impl<P: Provider> Server<P> {
     #[inline(always)]
     pub fn data_source<D: DataSource<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<D>(Some(Kind::DataSource)) };
-        self.registry.data_source(D::NAME, Typed::<D, role::DataSource>::of::<D>());
+        let declared = Some(Typed::<D, role::DataSource>::DECLARED);
+        self.registry.add_data_source(
+            Cow::Borrowed(D::NAME),
+            Box::new(Typed::<D, role::DataSource>::NEW),
+            declared,
+        );
         self
     }
 
@@ -83,7 +98,7 @@ impl<P: Provider> Server<P> {
     #[inline(always)]
     pub fn lookup<R: Lookup<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<R::Query>(Some(Kind::DataSource)) };
-        self.registry.data_source(R::NAME, Typed::<R, role::Lookup>::of::<R::Query>());
+        self.registry.data_source(R::NAME, Typed::<R, role::Lookup>::NEW);
         self
     }
 
@@ -91,34 +106,49 @@ impl<P: Provider> Server<P> {
     #[inline(always)]
     pub fn ephemeral<E: Ephemeral<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<E>(Some(Kind::Ephemeral)) };
-        self.registry.ephemeral(E::NAME, Typed::<E, role::Ephemeral>::of::<E>());
+        let declared = Some(Typed::<E, role::Ephemeral>::DECLARED);
+        self.registry.add_ephemeral(
+            Cow::Borrowed(E::NAME),
+            Box::new(Typed::<E, role::Ephemeral>::NEW),
+            declared,
+        );
         self
     }
 
     /// Adds an action.
     #[inline(always)]
     pub fn action<A: Action<Provider = P>>(mut self) -> Self {
-        self.registry.action(A::NAME, Typed::<A, role::Action>::of::<A>());
+        let declared = Some(Typed::<A, role::Action>::DECLARED);
+        self.registry.add_action(
+            Cow::Borrowed(A::NAME),
+            Box::new(Typed::<A, role::Action>::NEW),
+            declared,
+        );
         self
     }
 
     /// Adds a state store.
     #[inline(always)]
     pub fn state_store<S: StateStore<Provider = P>>(mut self) -> Self {
-        self.registry.state_store(S::NAME, Typed::<S, role::StateStore>::of::<S>());
+        let declared = Some(Typed::<S, role::StateStore>::DECLARED);
+        self.registry.add_state_store(
+            Cow::Borrowed(S::NAME),
+            Box::new(Typed::<S, role::StateStore>::NEW),
+            declared,
+        );
         self
     }
 
     /// Adds a function that is marked [`#[function]`](macro@crate::function).
     #[inline(always)]
     pub fn function<F: ProviderFunction>(mut self) -> Self {
-        self.registry.function(F::NAME, TypedFunction::<F>(PhantomData));
+        self.registry.function(F::NAME, Typed::<F, role::Function>::NEW);
         self
     }
 
     /// Lets modules have a `provider_meta` block, which [`Call::provider_meta`](crate::Call::provider_meta) reads.
     pub fn provider_meta<M: Model>(mut self) -> Self {
-        self.registry.provider_meta(Typed::<M, role::Meta>::of::<M>());
+        self.registry.provider_meta(Typed::<M, role::Meta>::NEW);
         self
     }
 

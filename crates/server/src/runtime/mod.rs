@@ -5,6 +5,7 @@
 //! just as it does for typed models, going by each field's [`Behavior`](tfschema::Behavior).
 //! Methods that are `async` may block: each call has a thread of its own.
 
+mod declared;
 mod registry;
 
 use std::any::Any;
@@ -15,6 +16,7 @@ pub use tfproto::messages::RawState;
 use tfschema::{Function, Schema};
 use tftypes::{Bytes, Value};
 
+pub(crate) use self::declared::{Declared, Version};
 pub use self::registry::Registry;
 pub(crate) use self::registry::{Entry, Section};
 use crate::call::Hook;

@@ -29,6 +29,8 @@ pub(crate) struct Entry<H: ?Sized, S = Schema> {
     pub(crate) name: Name,
     /// `None` for the provider, its metadata and functions.
     pub(crate) kind: Option<Kind>,
+    /// Stands in for the handler's own `schema`.
+    declared: Option<&'static Declared>,
     schema: OnceLock<Box<Result<S, Diagnostic>>>,
     /// For each [`Hook`], whether it has turned out to be the default, which is not worth a thread.
     lacks_hook: [AtomicBool; 2],
@@ -39,10 +41,12 @@ fn entry<H: ?Sized, S>(
     kind: Option<Kind>,
     name: impl Into<Name>,
     handler: Box<H>,
+    declared: Option<&'static Declared>,
 ) -> Arc<Entry<H, S>> {
     Arc::new(Entry {
         name: name.into(),
         kind,
+        declared,
         schema: OnceLock::new(),
         lacks_hook: Default::default(),
         handler,
@@ -76,7 +80,7 @@ impl<H: Handler + ?Sized> Entry<H> {
 
     pub(crate) fn schema(&self) -> Result<&Schema, Diagnostic> {
         self.built(|| {
-            let schema = self.handler.schema();
+            let schema = self.declared.map_or_else(|| self.handler.schema(), Declared::schema);
             schema.check(self.kind).map(|()| schema)
         })
     }
@@ -115,8 +119,8 @@ impl<H: ?Sized, S> Section<H, S> {
         Self { kind, entries: HashMap::default(), bad_name: None }
     }
 
-    fn add(&mut self, name: Name, handler: Box<H>) {
-        let entry = entry(self.kind, name.clone(), handler);
+    fn add(&mut self, name: Name, handler: Box<H>, declared: Option<&'static Declared>) {
+        let entry = entry(self.kind, name.clone(), handler, declared);
         if self.entries.insert(name.clone(), entry).is_some() || name.is_empty() {
             self.bad_name = Some(name);
         }
@@ -164,16 +168,17 @@ impl<H: ?Sized, S> Section<H, S> {
 
 /// No code is made for each type, since start-up would page it in from all over a large binary.
 macro_rules! adders {
-    ($($(#[$doc:meta])* $method:ident: $handler:ident in $section:ident;)+) => {$(
+    ($($(#[$doc:meta])* $method:ident, $add:ident: $handler:ident in $section:ident;)+) => {$(
         $(#[$doc])*
         #[inline(always)]
         pub fn $method(&mut self, name: impl Into<Cow<'static, str>>, handler: impl $handler) -> &mut Self {
-            #[inline(never)]
-            fn add(registry: &mut Registry, name: Name, handler: Box<dyn $handler>) {
-                registry.$section.add(name, handler);
-            }
-            add(self, name.into(), Box::new(handler));
+            self.$add(name.into(), Box::new(handler), None);
             self
+        }
+
+        #[inline(never)]
+        pub(crate) fn $add(&mut self, name: Name, handler: Box<dyn $handler>, declared: Option<&'static Declared>) {
+            self.$section.add(name, handler, declared);
         }
     )+};
 }
@@ -182,7 +187,7 @@ impl Registry {
     /// A provider with no types yet.
     pub fn new(provider: impl ProviderHandler) -> Self {
         Self {
-            provider: entry(None, "the provider", Box::new(provider)),
+            provider: entry(None, "the provider", Box::new(provider), None),
             provider_meta: None,
             resources: Section::new(Some(Kind::Resource)),
             identities: Section::new(Some(Kind::Identity)),
@@ -198,27 +203,28 @@ impl Registry {
     /// Lets modules have a `provider_meta` block with the handler's schema.
     pub fn provider_meta(&mut self, handler: impl Handler) -> &mut Self {
         // No name is reserved in that block, just as none is in an action's.
-        self.provider_meta = Some(entry(Some(Kind::Action), "provider_meta", Box::new(handler)));
+        self.provider_meta =
+            Some(entry(Some(Kind::Action), "provider_meta", Box::new(handler), None));
         self
     }
 
     adders! {
         /// Adds a managed resource.
-        resource: ResourceHandler in resources;
+        resource, add_resource: ResourceHandler in resources;
         /// Gives the managed resource `name` an identity.
-        identity: IdentityHandler in identities;
+        identity, add_identity: IdentityHandler in identities;
         /// Adds a data source.
-        data_source: DataSourceHandler in data_sources;
+        data_source, add_data_source: DataSourceHandler in data_sources;
         /// Adds an ephemeral resource.
-        ephemeral: EphemeralHandler in ephemerals;
+        ephemeral, add_ephemeral: EphemeralHandler in ephemerals;
         /// Lets the managed resource `name` be listed.
-        list: ListHandler in lists;
+        list, add_list: ListHandler in lists;
         /// Adds an action.
-        action: ActionHandler in actions;
+        action, add_action: ActionHandler in actions;
         /// Adds a state store.
-        state_store: StateStoreHandler in state_stores;
+        state_store, add_state_store: StateStoreHandler in state_stores;
         /// Adds a function.
-        function: FunctionHandler in functions;
+        function, add_function: FunctionHandler in functions;
     }
 
     /// The provider as a [`tfproto::Service`], to call in process.

@@ -32,7 +32,7 @@ pub trait Action: Model + Send + Sync {
     }
 }
 
-handler!(Action as Action);
+handler!(Action as Action, model = T);
 
 #[async_trait]
 impl<A: Action> ActionHandler for Typed<A, role::Action> {

@@ -4,7 +4,7 @@ use tftypes::{Object, Value};
 
 use super::{Typed, handler, role};
 use crate::call::Hook;
-use crate::runtime::DataSourceHandler;
+use crate::runtime::{DataSourceHandler, Version};
 use crate::{Call, Context, Model, Provider, Resource, Result, View};
 
 /// A data source with a model of its own. To reuse a resource's, see [`Lookup`].
@@ -27,7 +27,7 @@ pub trait DataSource: Model + Send + Sync {
     }
 }
 
-handler!(DataSource as DataSource, |schema| Schema { version: T::VERSION, ..schema });
+handler!(DataSource as DataSource, model = T, version = Version::Fixed(T::VERSION));
 
 #[async_trait]
 impl<D: DataSource> DataSourceHandler for Typed<D, role::DataSource> {
@@ -56,7 +56,7 @@ pub trait Lookup: Resource {
     }
 }
 
-handler!(Lookup as Lookup, |query| lookup_schema(query, T::block()));
+handler!(Lookup as Lookup, lookup_schema(T::Query::schema(), T::block()));
 
 #[async_trait]
 impl<R: Lookup> DataSourceHandler for Typed<R, role::Lookup> {

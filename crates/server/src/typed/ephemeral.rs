@@ -36,7 +36,7 @@ pub trait Ephemeral: Model + Send + Sync {
     }
 }
 
-handler!(Ephemeral as Ephemeral);
+handler!(Ephemeral as Ephemeral, model = T);
 
 #[async_trait]
 impl<E: Ephemeral> EphemeralHandler for Typed<E, role::Ephemeral> {

@@ -1,11 +1,10 @@
 use std::ops::Deref;
 
-use std::marker::PhantomData;
-
 use async_trait::async_trait;
 use tfschema::{Docs, Function, Parameter};
 use tftypes::{Step, Value};
 
+use super::{Typed, role};
 use crate::runtime::FunctionHandler;
 use crate::{Error, FieldType, Result};
 
@@ -21,11 +20,8 @@ pub trait ProviderFunction: 'static {
     fn call(arguments: &[Value]) -> impl Future<Output = Result<Value>> + Send;
 }
 
-/// The run-time handler for the function `F`.
-pub(crate) struct TypedFunction<F>(pub(crate) PhantomData<fn() -> F>);
-
 #[async_trait]
-impl<F: ProviderFunction> FunctionHandler for TypedFunction<F> {
+impl<F: ProviderFunction> FunctionHandler for Typed<F, role::Function> {
     fn signature(&self) -> Function {
         F::signature()
     }

@@ -33,7 +33,7 @@ pub trait Identified: Resource {
 
 impl<R: Identified> Handler for Typed<R, role::Identity> {
     fn schema(&self) -> Schema {
-        Schema { version: R::identity_upgrades().version(), ..self.model.schema() }
+        Schema { version: R::identity_upgrades().version(), ..R::Identity::schema() }
     }
 }
 
@@ -105,7 +105,7 @@ impl<R: Identified> Listing<'_, R> {
     }
 }
 
-handler!(Listed as List);
+handler!(Listed as List, model = T::Filter);
 
 #[async_trait]
 impl<R: Listed> ListHandler for Typed<R, role::List> {

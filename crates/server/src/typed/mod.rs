@@ -15,8 +15,6 @@ mod upgrades;
 
 use std::marker::PhantomData;
 
-use tfschema::__private::ModelSpec;
-
 pub use self::action::Action;
 pub use self::context::{Context, Create, Update};
 pub use self::data_source::{DataSource, Lookup};
@@ -28,23 +26,13 @@ pub use self::provider::Provider;
 pub use self::resource::Resource;
 pub use self::state_store::StateStore;
 pub use self::upgrades::Upgrades;
-use crate::Model;
 pub use crate::runtime::{MoveSource, Progress};
 
-/// The run-time handler for `T` in one of the [`role`]s.
-pub(crate) struct Typed<T, Role> {
-    /// As data, this leaves every type's `schema` the same code, which the compiler merges. Calling
-    /// one for each type would page in most of a large binary.
-    model: &'static ModelSpec,
-    types: PhantomData<fn() -> (T, Role)>,
-}
+/// The run-time handler for `T` in one of the [`role`]s. It holds nothing.
+pub(crate) struct Typed<T, Role>(PhantomData<fn() -> (T, Role)>);
 
 impl<T, Role> Typed<T, Role> {
-    /// The handler whose schema is that of `M`.
-    #[inline(always)]
-    pub(crate) const fn of<M: Model>() -> Self {
-        Self { model: M::__SPEC, types: PhantomData }
-    }
+    pub(crate) const NEW: Self = Self(PhantomData);
 }
 
 /// One struct can be several things at once, such as a resource and its data source.
@@ -59,18 +47,28 @@ pub(crate) mod role {
     pub(crate) enum Ephemeral {}
     pub(crate) enum Action {}
     pub(crate) enum StateStore {}
+    pub(crate) enum Function {}
 }
 
 /// Implements [`Handler`](crate::runtime::Handler) for a role whose trait has a `validate` hook.
 macro_rules! handler {
-    ($bound:ident as $role:ident) => {
-        handler!($bound as $role, |schema| schema);
+    ($bound:ident as $role:ident, model = $model:ty) => {
+        handler!($bound as $role, model = $model, version = $crate::runtime::Version::Fixed(0));
     };
-    ($bound:ident as $role:ident, |$model:ident| $schema:expr) => {
+    ($bound:ident as $role:ident, model = $model:ty, version = $version:expr) => {
+        impl<T: $bound> Typed<T, role::$role> {
+            pub(crate) const DECLARED: &$crate::runtime::Declared = &$crate::runtime::Declared {
+                model: <$model as $crate::Model>::__SPEC,
+                version: $version,
+            };
+        }
+
+        handler!($bound as $role, Self::DECLARED.schema());
+    };
+    ($bound:ident as $role:ident, $schema:expr) => {
         #[async_trait::async_trait]
         impl<T: $bound> $crate::runtime::Handler for Typed<T, role::$role> {
             fn schema(&self) -> tfschema::Schema {
-                let $model = self.model.schema();
                 $schema
             }
 

@@ -31,7 +31,7 @@ pub trait Provider: Sized + Send + Sync + 'static {
     }
 }
 
-handler!(Provider as Provider);
+handler!(Provider as Provider, T::Config::schema());
 
 #[async_trait]
 impl<P: Provider> ProviderHandler for Typed<P, role::Provider> {
@@ -48,6 +48,6 @@ impl<P: Provider> ProviderHandler for Typed<P, role::Provider> {
 
 impl<M: Model> Handler for Typed<M, role::Meta> {
     fn schema(&self) -> tfschema::Schema {
-        self.model.schema()
+        M::schema()
     }
 }

@@ -1,12 +1,11 @@
 use std::marker::PhantomData;
 
 use async_trait::async_trait;
-use tfschema::Schema;
 use tftypes::Value;
 
 use super::{Typed, context, handler, role};
 use crate::call::Hook;
-use crate::runtime::{Applying, Draft, RawState, ResourceHandler, unsupported};
+use crate::runtime::{Applying, Draft, RawState, ResourceHandler, Version, unsupported};
 use crate::{
     Call, Context, Create, Error, Model, MoveSource, Plan, Provider, Result, Update, Upgrades, View,
 };
@@ -106,7 +105,11 @@ fn saved(applied: &impl Model, call: &Call) -> Result<Value> {
     Ok(applied.to_value().inspect_err(|_| context::checkpoint(call, applied))?)
 }
 
-handler!(Resource as Resource, |schema| Schema { version: T::upgrades().version(), ..schema });
+handler!(
+    Resource as Resource,
+    model = T,
+    version = Version::Counted(|| T::upgrades().into_version())
+);
 
 #[async_trait]
 impl<R: Resource> ResourceHandler for Typed<R, role::Resource> {

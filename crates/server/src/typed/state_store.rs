@@ -72,7 +72,7 @@ pub trait StateStore: Model + Send + Sync {
     }
 }
 
-handler!(StateStore as StateStore);
+handler!(StateStore as StateStore, model = T);
 
 #[async_trait]
 impl<S: StateStore> StateStoreHandler for Typed<S, role::StateStore> {

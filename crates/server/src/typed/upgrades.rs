@@ -60,12 +60,26 @@ impl<T: Model> Upgrades<T> {
 
     /// The current schema version.
     pub fn version(&self) -> i64 {
-        self.oldest + self.steps.len() as i64
+        version(self.oldest, &self.steps)
+    }
+
+    /// Leaves dropping the steps to code that every type shares.
+    #[inline(always)]
+    pub(super) fn into_version(self) -> i64 {
+        #[inline(never)]
+        fn count(oldest: i64, steps: Vec<Step>) -> i64 {
+            version(oldest, &steps)
+        }
+        count(self.oldest, self.steps)
     }
 
     pub(super) fn run(&self, version: i64, stored: &RawState) -> Result<Value> {
         run(self.oldest, &self.steps, version, stored)
     }
+}
+
+fn version(oldest: i64, steps: &[Step]) -> i64 {
+    oldest + steps.len() as i64
 }
 
 fn run(oldest: i64, steps: &[Step], version: i64, stored: &RawState) -> Result<Value> {
