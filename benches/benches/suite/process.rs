@@ -247,5 +247,7 @@ fn growth(suite: &mut Suite) {
     row("hook-that-edits-each-element", 10_000, &|size| vec![shapes::hooked(size).plan()]);
     row("function", 10_000, &|size| vec![calls::function(size)]);
     row("list-stream", 10_000, &|size| vec![calls::list(size)]);
-    row("state-store", 10_000_000, &|size| vec![calls::write_and_read_state(size)]);
+    for (name, size) in [("state-store", 10_000_000), ("state-store-huge", 100_000_000)] {
+        row(name, size, &|size| vec![calls::write_and_read_state(size)]);
+    }
 }
