@@ -33,6 +33,17 @@ const fn refuse_reserved_names<M: Model>(kind: Option<Kind>) {
     );
 }
 
+/// Adds the type `$ty` in a role whose schema is [`Declared`](crate::runtime::Declared).
+macro_rules! add_declared {
+    ($registry:expr, $add:ident, $ty:ident as $role:ident) => {
+        $registry.$add(
+            Cow::Borrowed($ty::NAME),
+            Box::new(Typed::<$ty, role::$role>::NEW),
+            Some(Typed::<$ty, role::$role>::DECLARED),
+        )
+    };
+}
+
 impl<P: Provider> Default for Server<P> {
     fn default() -> Self {
         Self::new()
@@ -53,12 +64,7 @@ impl<P: Provider> Server<P> {
     #[inline(always)]
     pub fn resource<R: Resource<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<R>(Some(Kind::Resource)) };
-        let declared = Some(Typed::<R, role::Resource>::DECLARED);
-        self.registry.add_resource(
-            Cow::Borrowed(R::NAME),
-            Box::new(Typed::<R, role::Resource>::NEW),
-            declared,
-        );
+        add_declared!(self.registry, add_resource, R as Resource);
         self
     }
 
@@ -72,12 +78,7 @@ impl<P: Provider> Server<P> {
     /// Lets `terraform query` list a resource that was added with its identity.
     #[inline(always)]
     pub fn list<R: Listed<Provider = P>>(mut self) -> Self {
-        let declared = Some(Typed::<R, role::List>::DECLARED);
-        self.registry.add_list(
-            Cow::Borrowed(R::NAME),
-            Box::new(Typed::<R, role::List>::NEW),
-            declared,
-        );
+        add_declared!(self.registry, add_list, R as List);
         self
     }
 
@@ -85,12 +86,7 @@ impl<P: Provider> Server<P> {
     #[inline(always)]
     pub fn data_source<D: DataSource<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<D>(Some(Kind::DataSource)) };
-        let declared = Some(Typed::<D, role::DataSource>::DECLARED);
-        self.registry.add_data_source(
-            Cow::Borrowed(D::NAME),
-            Box::new(Typed::<D, role::DataSource>::NEW),
-            declared,
-        );
+        add_declared!(self.registry, add_data_source, D as DataSource);
         self
     }
 
@@ -106,36 +102,21 @@ impl<P: Provider> Server<P> {
     #[inline(always)]
     pub fn ephemeral<E: Ephemeral<Provider = P>>(mut self) -> Self {
         const { refuse_reserved_names::<E>(Some(Kind::Ephemeral)) };
-        let declared = Some(Typed::<E, role::Ephemeral>::DECLARED);
-        self.registry.add_ephemeral(
-            Cow::Borrowed(E::NAME),
-            Box::new(Typed::<E, role::Ephemeral>::NEW),
-            declared,
-        );
+        add_declared!(self.registry, add_ephemeral, E as Ephemeral);
         self
     }
 
     /// Adds an action.
     #[inline(always)]
     pub fn action<A: Action<Provider = P>>(mut self) -> Self {
-        let declared = Some(Typed::<A, role::Action>::DECLARED);
-        self.registry.add_action(
-            Cow::Borrowed(A::NAME),
-            Box::new(Typed::<A, role::Action>::NEW),
-            declared,
-        );
+        add_declared!(self.registry, add_action, A as Action);
         self
     }
 
     /// Adds a state store.
     #[inline(always)]
     pub fn state_store<S: StateStore<Provider = P>>(mut self) -> Self {
-        let declared = Some(Typed::<S, role::StateStore>::DECLARED);
-        self.registry.add_state_store(
-            Cow::Borrowed(S::NAME),
-            Box::new(Typed::<S, role::StateStore>::NEW),
-            declared,
-        );
+        add_declared!(self.registry, add_state_store, S as StateStore);
         self
     }
 
