@@ -29,7 +29,7 @@ pub fn decode(entries: &BTreeMap<String, String>, ty: &Type) -> Result<Value, Er
     let depth = |key: &String| key.matches('.').count();
     let elements_left = entries.keys().map(depth).sum::<usize>() + ELEMENTS_WITHOUT_ENTRIES;
     let value = Decoder { entries, elements_left, budget: Budget::new() }.object("", object)?;
-    // Elements with dynamic parts must come to one type, the null and empty ones included.
+    // A null among dynamic elements takes the others' type, as it does in the other decoders.
     if ty.has_dynamic() { value.convert(ty) } else { Ok(value) }
 }
 

@@ -239,7 +239,7 @@ pub trait OpenStore: Send + Sync + 'static {
 /// A provider function. It runs without a configured provider.
 #[async_trait]
 pub trait FunctionHandler: Send + Sync + 'static {
-    /// The signature. It is asked for once, on first use, on any thread.
+    /// The signature. It is asked for once, on first use.
     fn signature(&self) -> Function;
 
     /// The result. To blame an argument, give [`Error::at`] its parameter's name or its index.
